@@ -1,0 +1,104 @@
+load("//tools:cc.bzl", "library")
+
+package(default_visibility = ["//visibility:public"])
+
+library(
+    name = "error",
+    srcs = [],
+)
+
+library(
+    name = "random",
+    srcs = [],
+)
+
+library(
+    name = "graph",
+    srcs = [
+        "flatten.cc",
+        "graph.cc",
+        "graph_builder.cc",
+    ],
+    deps = [
+        ":error",
+        "@deps//:boost",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "schedule",
+    deps = [":graph"],
+)
+
+library(
+    name = "owed",
+    deps = [":graph"],
+)
+
+library(
+    name = "finding",
+    deps = [":schedule"],
+)
+
+library(
+    name = "node_order",
+    deps = [":schedule"],
+)
+
+library(
+    name = "timing",
+    srcs = [],
+    deps = [":schedule"],
+)
+
+library(
+    name = "bounds",
+    deps = [
+        ":owed",
+        ":timing",
+    ],
+)
+
+library(
+    name = "checker",
+    srcs = [],
+    deps = [
+        ":bounds",
+        ":finding",
+        ":node_order",
+        ":timing",
+    ],
+)
+
+library(
+    name = "simulator",
+    srcs = [],
+    deps = [
+        ":finding",
+        ":node_order",
+    ],
+)
+
+library(
+    name = "policy",
+    srcs = [],
+    deps = [
+        ":finding",
+        ":timing",
+    ],
+)
+
+library(
+    name = "backend",
+    srcs = [],
+    deps = [":finding"],
+)
+
+library(
+    name = "notation",
+    deps = [
+        ":finding",
+        "@deps//:fmt",
+    ],
+)

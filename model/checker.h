@@ -1,0 +1,42 @@
+// The checker decides, for every possible timing, whether a schedule keeps the pairs that its graph is owed.
+//
+//     s0: run A; record a           A happens before B: the wait binds to the record.
+//     s1: wait a; run B; run C      A also happens before C, which needs no wait of its own.
+//
+// Stream order, events and host syncs give a fixed happens-before relation, which vector clocks decide in one pass.
+// Reusable signals do not: which set releases an await depends on timing. There the checker searches the orders in
+// which signal ops can execute, and answers inconclusive if they are too many.
+#pragma once
+
+#include "model/finding.h"
+#include "model/node_order.h"
+#include "model/timing.h"
+
+namespace fenceline {
+
+struct CheckOptions {
+  Timing timing;
+  // Give findings their edges, witness and repair.
+  bool explain = true;
+  // Fill in the times and cross-stream edges of Stats.
+  bool measure = true;
+  bool name_redundant_waits = true;
+  uint32_t max_search_states = 200'000;
+  uint32_t max_findings = 100'000;
+
+  // The verdict, the findings' pairs and the plain counts: all that a property run needs of a passing case.
+  static CheckOptions verdict_only() { return {.explain = false, .measure = false, .name_redundant_waits = false}; }
+};
+
+// Judges one launch.
+Report check(const Schedule& schedule, const CheckOptions& options = {});
+
+// Judges a policy's schedule: one launch and, if that is clean, two in a row. `both_launches` is for a policy that
+// submits other ops the second time; by default they are twice(schedule).
+Report check_with_relaunch(const Schedule& schedule, const CheckOptions& options = {},
+                           const Schedule* both_launches = nullptr);
+
+// The whole relation between the working nodes, owed or not. Throws Undecided past the search bound.
+NodeOrder happens_before(const Schedule& schedule);
+
+}  // namespace fenceline

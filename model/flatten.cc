@@ -1,0 +1,105 @@
+// Builds the flat graph of a graph with child nodes.
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "model/graph.h"
+
+namespace fenceline {
+namespace {
+
+// A graph with all that is nested in it, in the order of flat ids.
+struct Unfolded {
+  std::vector<Node> nodes;
+  std::vector<NodeId> parents;
+  std::vector<NodeId> written;
+  std::vector<Edge> edges;
+  std::vector<NodeId> order;
+
+  NodeId add(Node node, NodeId parent) {
+    if (parent != kNoNode) {
+      const Node& holder = nodes[parent];
+      node.enabled &= holder.enabled;
+      if (node.kind != NodeKind::kAlloc && node.kind != NodeKind::kFree) {
+        node.reads.insert(node.reads.end(), holder.reads.begin(), holder.reads.end());
+        node.writes.insert(node.writes.end(), holder.writes.begin(), holder.writes.end());
+      }
+    }
+    written.push_back(nodes.size());
+    parents.push_back(parent);
+    nodes.push_back(std::move(node));
+    return written.back();
+  }
+
+  // Recurses on nesting, which the builder bounds, and never on depth.
+  void unfold(const Graph& graph, NodeId holder, NodeId holder_end) {
+    const NodeId base = nodes.size();
+    for (NodeId node = 0; node < graph.size(); ++node) add(graph.node(node), holder);
+    const auto last_of = [&](NodeId node) {
+      return base + (graph.kind(node) == NodeKind::kChild ? graph.end_marker(node) : node);
+    };
+    for (const auto [from, to] : graph.edges()) edges.push_back({last_of(from), base + to});
+    if (holder != kNoNode && graph.size() == 0) edges.push_back({holder, holder_end});
+    for (NodeId node = 0; node < graph.size(); ++node) {
+      if (holder != kNoNode && graph.predecessors(node).empty()) edges.push_back({holder, base + node});
+      if (holder != kNoNode && graph.successors(node).empty()) edges.push_back({last_of(node), holder_end});
+      if (graph.kind(node) != NodeKind::kChild) continue;
+      const NodeId end = add({.id = nodes[base + node].id + "/@end", .device = graph.device(node)}, holder);
+      nodes[end].kind = NodeKind::kEmpty;
+      written[end] = base + node;
+      unfold(graph.child(node), base + node, end);
+    }
+  }
+
+  void sort(const Graph& graph, NodeId base) {
+    for (const NodeId node : graph.topological_order()) {
+      order.push_back(base + node);
+      if (graph.kind(node) != NodeKind::kChild) continue;
+      sort(graph.child(node), base + graph.inner_base(node));
+      order.push_back(base + graph.end_marker(node));
+    }
+  }
+
+  // The outermost nodes keep their ids, as do inner nodes whose id is used once.
+  void make_names_unique(uint32_t outermost) {
+    boost::unordered_flat_map<std::string, uint32_t> uses;
+    for (const Node& node : nodes) ++uses[node.id];
+    boost::unordered_flat_set<std::string> paths;
+    for (size_t node = outermost; node < nodes.size(); ++node) {
+      std::string& id = nodes[node].id;
+      if (uses[id] == 1) continue;
+      if (parents[node] != kNoNode) id = nodes[parents[node]].id + "/" + id;
+      while (uses.contains(id) || !paths.insert(id).second) id += '\'';
+    }
+  }
+};
+
+}  // namespace
+
+void GraphBuilder::flatten() {
+  NodeId next = size();
+  for (Graph::Child& child : data_->children) {
+    child.inner_base = next + 1;
+    next = child.inner_base + child.graph.flat().size();
+  }
+
+  const Graph nested(data_);
+  Unfolded unfolded;
+  unfolded.unfold(nested, kNoNode, kNoNode);
+  unfolded.sort(nested, 0);
+  unfolded.make_names_unique(size());
+
+  GraphBuilder flat;
+  for (Node& node : unfolded.nodes) {
+    if (node.kind == NodeKind::kChild) node.kind = NodeKind::kEmpty;
+    if (node.kind == NodeKind::kEmpty) node.reads = node.writes = {};
+    flat.add_node(node);
+  }
+  flat.data_->edges = std::move(unfolded.edges);
+  flat.link();
+  flat.data_->topological_order = std::move(unfolded.order);
+  data_->parents = std::move(unfolded.parents);
+  data_->written = std::move(unfolded.written);
+  data_->flat = std::make_unique<const Graph>(Graph(std::move(flat.data_)));
+}
+
+}  // namespace fenceline

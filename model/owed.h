@@ -1,0 +1,32 @@
+// What a graph asks of a schedule. These pairs of working nodes are *owed*, the first to finish before the second
+// starts:
+//
+//   - the ends of each edge, passing through silent nodes;
+//   - each two that touch one buffer, one of them writing, in topological order;
+//   - with a launch stream, kEntry and each root, and each leaf and kExit. A root has no working ancestor, and a leaf
+//   no
+//     working descendant.
+#pragma once
+
+#include <vector>
+
+#include "model/graph.h"
+
+namespace fenceline {
+
+struct BufferUse {
+  NodeId node;
+  bool reads;
+  bool writes;
+};
+
+// For each buffer of a flat graph, the working nodes that touch it, in topological order.
+std::vector<std::vector<BufferUse>> buffer_uses(const Graph& flat);
+
+// Owed pairs of one buffer, at most two for each use, that imply all of its others.
+std::vector<Edge> buffer_edges(std::span<const BufferUse> uses);
+
+// The flat graph plus those edges for every buffer. A schedule that keeps its edges keeps every owed pair.
+Graph with_buffer_edges(const Graph& graph);
+
+}  // namespace fenceline

@@ -1,0 +1,37 @@
+// The reference simulator executes a schedule one step at a time. It is slow, meant to be obviously right, and shares
+// no ordering logic with the checker, so that each can catch the other's mistakes.
+//
+// A state is how far each op has got, which signals are set, and which nodes' writes a system fence has published.
+// A fault is something seen in a state: a node starts while one that is owed before it has not finished.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/finding.h"
+#include "model/node_order.h"
+
+namespace fenceline {
+
+// Findings have only their kind and nodes (and `certain`), and are sorted by those.
+struct Simulation {
+  // Of one interleaving, the steps taken.
+  std::vector<Step> steps;
+  std::vector<Finding> findings;
+  // False if a replayed step was not allowed, or if there were too many states to visit.
+  bool complete = true;
+};
+
+// One interleaving, chosen by `seed`, until nothing can move.
+Simulation simulate_one(const Schedule& schedule, uint64_t seed);
+
+// Every interleaving. The findings are then exactly the checker's.
+Simulation simulate_all(const Schedule& schedule, uint32_t max_states = 1'000'000);
+
+// The given interleaving: a witness, or a run seen on hardware. Hardware queues bind it only if it ends in a deadlock.
+Simulation replay(const Schedule& schedule, std::span<const Step> steps);
+
+// Holds each node in turn unfinished, and sees which others can still start. Exact unless a signal is reset.
+NodeOrder simulated_order(const Schedule& schedule);
+
+}  // namespace fenceline

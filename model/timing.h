@@ -1,0 +1,55 @@
+// How long a schedule takes. Each stream has a clock:
+//
+//     run      clock += launch_us + the node's cost      (a silent node takes no time)
+//     record   the event takes the clock's value
+//     wait     clock = max(clock + wait_us, recorded + signal_us)
+//
+// A set and an await are timed as a record and a wait. Streams on one hardware queue share a clock.
+#pragma once
+
+#include <vector>
+
+#include "model/schedule.h"
+
+namespace fenceline {
+
+struct Timing {
+  // The gap before each run.
+  double launch_us = 1.8;
+  // The cost of a wait that is already satisfied.
+  double wait_us = 0.2;
+  // From a record to the wait that it releases.
+  double signal_us = 1.2;
+
+  static Timing h100() { return {}; }
+  static Timing ideal() { return {0, 0, 0}; }
+
+  // Takes a node of a flat graph.
+  double run_us(const Graph& flat, NodeId node) const { return flat.silent(node) ? 0 : launch_us + flat.cost_us(node); }
+  double after_wait(double clock_us, double recorded_us) const {
+    return std::max(clock_us + wait_us, recorded_us + signal_us);
+  }
+  bool operator==(const Timing&) const = default;
+};
+
+struct OpTime {
+  double start_us = 0;
+  double end_us = 0;
+  // The op whose end decided this one's, or kNoOp.
+  OpId held_by = kNoOp;
+};
+
+struct Timeline {
+  // One for each op. Empty if the schedule cannot finish.
+  std::vector<OpTime> ops;
+  double makespan_us = 0;
+  double busy_us = 0;
+
+  // The chain of ops that decides the makespan, first to last.
+  std::vector<OpId> critical_ops() const;
+};
+
+// Where reusable signals leave a choice, it times one interleaving that finishes.
+Timeline timeline(const Schedule& schedule, const Timing& timing);
+
+}  // namespace fenceline

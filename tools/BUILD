@@ -1,0 +1,4 @@
+sh_binary(
+    name = "lint",
+    srcs = ["lint.sh"],
+)

@@ -1,0 +1,87 @@
+"""Gives Bazel the compiler and libraries of the pinned environment, so that it downloads nothing."""
+
+# Link flags only: the pinned compiler already searches the prefix for headers.
+_LIBRARIES = {
+    "benchmark": ["-lbenchmark"],
+    "benchmark_main": ["-lbenchmark_main", "-lbenchmark"],
+    "boost": [],
+    "cgraph": ["-lcgraph"],
+    "cli11": [],
+    "fmt": ["-lfmt"],
+    "gtest": ["-lgtest_main", "-lgmock", "-lgtest"],
+    "hsa_headers": [],
+    "rapidcheck": ["-lrapidcheck"],
+    "simdjson": ["-lsimdjson"],
+}
+
+_TOOLCHAIN = """
+load("@bazel_tools//tools/cpp:unix_cc_toolchain_config.bzl", "cc_toolchain_config")
+
+cc_toolchain_config(
+    name = "config",
+    abi_libc_version = "",
+    abi_version = "",
+    compiler = "gcc",
+    cpu = "k8",
+    cxx_builtin_include_directories = ["%PREFIX%"],
+    cxx_flags = ["-std=c++23"],
+    dbg_compile_flags = ["-g"],
+    host_system_name = "",
+    link_flags = ["-pthread", "-Wl,--as-needed", "-Wl,--enable-new-dtags"],
+    link_libs = ["-lstdc++", "-lm", "-ldl"],
+    opt_compile_flags = ["-O2", "-DNDEBUG"],
+    target_libc = "",
+    target_system_name = "",
+    tool_paths = {
+        tool: "%PREFIX%/bin/x86_64-conda-linux-gnu-" + tool
+        for tool in ["ar", "cpp", "gcc", "gcov", "ld", "llvm-cov", "nm", "objcopy", "objdump", "strip"]
+    },
+    toolchain_identifier = "conda",
+)
+
+filegroup(name = "none")
+
+cc_toolchain(
+    name = "cc",
+    all_files = ":none",
+    compiler_files = ":none",
+    dwp_files = ":none",
+    linker_files = ":none",
+    objcopy_files = ":none",
+    strip_files = ":none",
+    toolchain_config = ":config",
+)
+
+toolchain(name = "toolchain", toolchain = ":cc", toolchain_type = "@bazel_tools//tools/cpp:toolchain_type")
+"""
+
+def _generated_impl(ctx):
+    prefix = ctx.getenv("FENCELINE_PREFIX") or fail("FENCELINE_PREFIX is not set: run ./bazelw instead of bazel")
+    for path, text in ctx.attr.files.items():
+        ctx.file(path, text.replace("%PREFIX%", prefix))
+
+_generated = repository_rule(_generated_impl, attrs = {"files": attr.string_dict()})
+
+def _native_aliases(rules):
+    return "\n".join(["{0} = native.{0}".format(rule) for rule in rules])
+
+# buildifier: disable=unnamed-macro
+def fenceline_workspace():
+    """Declares `@deps`, the C++ toolchain, and stand-ins for the rule sets that Bazel would download."""
+    library = 'cc_library(name = %r, linkopts = %r, visibility = ["//visibility:public"])'
+    _generated(name = "deps", files = {
+        "BUILD": "\n".join([library % entry for entry in _LIBRARIES.items()]),
+        "prefix.bzl": 'PREFIX = "%PREFIX%"',
+    })
+    _generated(name = "conda_cc", files = {"BUILD": _TOOLCHAIN})
+    native.register_toolchains("@conda_cc//:toolchain")
+
+    _generated(name = "rules_cc", files = {
+        "cc/BUILD": "",
+        "cc/defs.bzl": _native_aliases(["cc_binary", "cc_library", "cc_test"]),
+    })
+    _generated(name = "rules_python", files = {
+        "python/BUILD": "",
+        "python/defs.bzl": _native_aliases(["py_binary", "py_test"]),
+    })
+    _generated(name = "bazel_skylib", files = {"BUILD": "", "bzl_library.bzl": "def bzl_library(**_): pass"})
