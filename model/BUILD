@@ -27,6 +27,21 @@ library(
 )
 
 library(
+    name = "boost_graph",
+    srcs = [],
+    deps = [
+        ":graph",
+        "@deps//:boost",
+    ],
+)
+
+library(
+    name = "segments",
+    srcs = [],
+    deps = [":graph"],
+)
+
+library(
     name = "schedule",
     deps = [":graph"],
 )

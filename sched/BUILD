@@ -1,0 +1,93 @@
+load("//tools:cc.bzl", "library", "unit_test")
+
+# Users' own schedulers can be built from these passes.
+package(default_visibility = ["//visibility:public"])
+
+library(
+    name = "levels",
+    deps = ["//model:segments"],
+)
+
+library(
+    name = "segments",
+    deps = ["//model:segments"],
+)
+
+library(
+    name = "streams",
+    deps = [
+        "//model:schedule",
+        "//model:segments",
+    ],
+)
+
+library(
+    name = "schedule_writer",
+    deps = ["//model:schedule"],
+)
+
+library(
+    name = "markers",
+    deps = [
+        ":schedule_writer",
+        ":streams",
+    ],
+)
+
+library(
+    name = "reduction",
+    deps = ["//model:graph"],
+)
+
+library(
+    name = "requirements",
+    deps = ["//model:graph"],
+)
+
+library(
+    name = "prune",
+    deps = [
+        ":reduction",
+        ":requirements",
+        "//model:segments",
+    ],
+)
+
+library(
+    name = "segmented",
+    deps = [
+        ":levels",
+        ":markers",
+        ":segments",
+        "//model:owed",
+        "//model:policy",
+    ],
+)
+
+unit_test(
+    name = "passes_test",
+    deps = [
+        ":levels",
+        ":prune",
+        ":segmented",
+        ":segments",
+        "//model:notation",
+    ],
+)
+
+library(
+    name = "baselines",
+    deps = [
+        ":markers",
+        "//model:owed",
+        "//model:policy",
+    ],
+)
+
+library(
+    name = "policies",
+    deps = [
+        ":baselines",
+        ":segmented",
+    ],
+)

@@ -1,0 +1,241 @@
+#include "sched/reduction.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+#include <optional>
+#include <ranges>
+#include <utility>
+
+namespace fenceline {
+namespace {
+
+// A node's index in the topological order.
+using Rank = uint32_t;
+
+// Settles most long edges at a glance. Without it, a deep graph with a long edge from each block, such as a forward
+// and a backward pass, would be swept to its end for each.
+class Landmarks {
+ public:
+  explicit Landmarks(const Graph& graph) : order_(graph.topological_order()), nodes_(graph.size()) {
+    for (const NodeId node : order_) {
+      for (const NodeId next : graph.successors(node)) raise(nodes_[next].depth, nodes_[node].depth + 1);
+    }
+    for (const NodeId node : order_ | std::views::reverse) {
+      for (const NodeId next : graph.successors(node)) raise(nodes_[node].height, nodes_[next].height + 1);
+    }
+    cover_with_paths(graph);
+    for (const NodeId node : order_) {
+      const uint32_t own = nodes_[node].path == kSpine ? nodes_[node].depth + 1 : nodes_[node].spine_above;
+      for (const NodeId next : graph.successors(node)) raise(nodes_[next].spine_above, own);
+    }
+    for (const NodeId node : order_ | std::views::reverse) {
+      const uint32_t own = nodes_[node].path == kSpine ? nodes_[node].depth + 1 : nodes_[node].spine_below;
+      for (const NodeId previous : graph.predecessors(node)) {
+        nodes_[previous].spine_below = std::min(nodes_[previous].spine_below, own);
+      }
+    }
+  }
+
+  // A detour would put two levels between its ends.
+  bool surely_needed(Rank from, Rank to) const {
+    return at(from).depth + 1 == at(to).depth || at(from).height == at(to).height + 1;
+  }
+  // Of an edge that is not surely needed: a detour runs along one path, or through the spine.
+  bool surely_redundant(Rank from, Rank to) const {
+    return at(from).path == at(to).path || at(from).spine_below <= at(to).spine_above;
+  }
+
+ private:
+  static constexpr uint32_t kSpine = 0;
+
+  struct Place {
+    // The most edges from a root, and to a leaf.
+    uint32_t depth = 0;
+    uint32_t height = 0;
+    uint32_t path = kNoNode;
+    // Counting from 1: the spine's last node among the ancestors, and its first among the descendants.
+    uint32_t spine_above = 0;
+    uint32_t spine_below = kNoNode;
+  };
+
+  static void raise(uint32_t& value, uint32_t other) { value = std::max(value, other); }
+  const Place& at(Rank rank) const { return nodes_[order_[rank]]; }
+
+  // Each step of a path goes down one in height. The first path, the spine, is a longest one.
+  void cover_with_paths(const Graph& graph) {
+    uint32_t path = kSpine;
+    const auto follow = [&](NodeId node) {
+      for (;;) {
+        nodes_[node].path = path;
+        const auto next = std::ranges::find_if(graph.successors(node), [&](NodeId successor) {
+          return nodes_[successor].path == kNoNode && nodes_[successor].height + 1 == nodes_[node].height;
+        });
+        if (next == graph.successors(node).end()) break;
+        node = *next;
+      }
+      ++path;
+    };
+    follow(std::ranges::max_element(nodes_, {}, &Place::height) - nodes_.begin());
+    for (const NodeId node : order_) {
+      if (nodes_[node].path == kNoNode) follow(node);
+    }
+  }
+
+  std::span<const NodeId> order_;
+  std::vector<Place> nodes_;
+};
+
+class Reducer {
+ public:
+  explicit Reducer(const Graph& graph) : graph_(graph), needed_(graph.edges().size()) {
+    std::vector<Rank> rank(graph.size());
+    for (Rank at = 0; at < graph.size(); ++at) rank[graph.topological_order()[at]] = at;
+    starts_.resize(graph.size() + 1);
+    for (const Edge edge : graph.edges()) ++starts_[rank[edge.from] + 1];
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    ends_ = starts_;
+    arcs_.resize(graph.edges().size());
+    uint32_t index = 0;
+    for (const Edge edge : graph.edges()) arcs_[ends_[rank[edge.from]]++] = {rank[edge.to], index++};
+  }
+
+  std::vector<uint8_t> reduce() && {
+    // Landmarks cost about as much as this many visits.
+    const uint64_t patience = uint64_t{4} * (graph_.size() + arcs_.size());
+    for (Rank end = graph_.size(); end > 0;) {
+      const Rank begin = end - std::min(end, kBlock);
+      if (!landmarks_ && visits_ > patience) landmarks_.emplace(graph_);
+      const Rank limit = farthest_open_edge(begin, end) + 1;
+      sweep(begin, end, limit);
+      keep_needed(begin, end, limit);
+      end = begin;
+    }
+    return std::move(needed_);
+  }
+
+ private:
+  static constexpr uint32_t kBlock = 512;
+  using Lanes = uint64_t __attribute__((vector_size(16)));
+
+  // A bit for each node of the block.
+  struct Bits {
+    std::array<Lanes, kBlock / 128> lanes;
+
+    void flip_if(uint32_t bit, bool flip) { lanes[bit / 128][bit / 64 % 2] ^= uint64_t{flip} << (bit % 64); }
+    bool test(uint32_t bit) const { return ((lanes[bit / 128][bit / 64 % 2] >> (bit % 64)) & 1) != 0; }
+  };
+
+  // All clear between blocks.
+  struct alignas(64) Row {
+    Bits by_detour;
+    Bits by_edge;
+  };
+
+  struct Arc {
+    Rank to;
+    uint32_t edge;
+  };
+
+  std::span<Arc> arcs_of(Rank node) { return {arcs_.data() + starts_[node], arcs_.data() + ends_[node]}; }
+
+  Rank farthest_open_edge(Rank begin, Rank end) {
+    Rank farthest = end - 1;
+    if (!landmarks_) {
+      for (uint32_t arc = starts_[begin]; arc < starts_[end]; ++arc) farthest = std::max(farthest, arcs_[arc].to);
+      return farthest;
+    }
+    for (Rank from = begin; from < end; ++from) {
+      for (const Arc arc : arcs_of(from)) {
+        if (arc.to <= farthest || landmarks_->surely_needed(from, arc.to)) continue;
+        if (!landmarks_->surely_redundant(from, arc.to)) farthest = arc.to;
+      }
+    }
+    return farthest;
+  }
+
+  // Leaves in `by_edge` the edges that have no detour. Rows count from `begin`, and one spare row takes what goes to
+  // `limit` or beyond.
+  void sweep(Rank begin, Rank end, Rank limit) {
+    const uint32_t spare = limit - begin;
+    if (rows_.size() <= spare) {
+      rows_.reserve(graph_.size() + 1);
+      rows_.resize(spare + 1);
+      reached_.resize(spare / 64 + 1);
+    }
+    Row* const rows = rows_.data();
+    uint64_t* const reached = reached_.data();
+    const auto visit = [&]<bool kInBlock>(uint32_t index) {
+      Bits ancestors;
+#pragma GCC unroll 4
+      for (size_t lane = 0; lane < ancestors.lanes.size(); ++lane) {
+        const Lanes by_detour = std::exchange(rows[index].by_detour.lanes[lane], Lanes{});
+        ancestors.lanes[lane] = by_detour | rows[index].by_edge.lanes[lane];
+        rows[index].by_edge.lanes[lane] &= ~by_detour;
+      }
+      for (const Arc arc : arcs_of(begin + index)) {
+        const uint32_t to = std::min(arc.to - begin, spare);
+#pragma GCC unroll 4
+        for (size_t lane = 0; lane < ancestors.lanes.size(); ++lane) {
+          rows[to].by_detour.lanes[lane] |= ancestors.lanes[lane];
+        }
+        if constexpr (kInBlock) rows[to].by_edge.flip_if(index, !rows[to].by_edge.test(index));
+        reached[to / 64] |= uint64_t{1} << (to % 64);
+      }
+    };
+    const uint32_t block_size = end - begin;
+    for (uint32_t index = 0; index < block_size; ++index) visit.template operator()<true>(index);
+    for (uint32_t word = 0; word <= spare / 64; ++word) {
+      while (reached[word] != 0) {
+        const uint32_t index = word * 64 + std::countr_zero(reached[word]);
+        reached[word] &= reached[word] - 1;
+        if (index < block_size || index == spare) continue;
+        visit.template operator()<false>(index);
+        ++visits_;
+      }
+    }
+    rows[spare] = {};
+  }
+
+  void keep_needed(Rank begin, Rank end, Rank limit) {
+    for (Rank from = begin; from < end; ++from) {
+      uint32_t kept = starts_[from];
+      for (const Arc arc : arcs_of(from)) {
+        bool needed = false;
+        if (arc.to < limit) {
+          // Clearing the bit also drops the edge's repeats.
+          Bits& by_edge = rows_[arc.to - begin].by_edge;
+          needed = by_edge.test(from - begin);
+          by_edge.flip_if(from - begin, needed);
+        } else {
+          last_source_.resize(graph_.size(), kNoNode);
+          needed = landmarks_->surely_needed(from, arc.to) && std::exchange(last_source_[arc.to], from) != from;
+        }
+        needed_[arc.edge] = needed;
+        arcs_[kept] = arc;
+        kept += needed;
+      }
+      ends_[from] = kept;
+    }
+  }
+
+  const Graph& graph_;
+  std::vector<uint8_t> needed_;
+  // The edges out of each rank. A list shrinks to the needed ones when its block is done.
+  std::vector<Arc> arcs_;
+  std::vector<uint32_t> starts_;
+  std::vector<uint32_t> ends_;
+  std::vector<Row> rows_;
+  std::vector<uint64_t> reached_;
+  uint64_t visits_ = 0;
+  std::optional<Landmarks> landmarks_;
+  // Finds the repeats among edges that landmarks have settled.
+  std::vector<Rank> last_source_;
+};
+
+}  // namespace
+
+std::vector<uint8_t> needed_edges(const Graph& graph) { return Reducer(graph).reduce(); }
+
+}  // namespace fenceline

@@ -1,0 +1,52 @@
+// Pass: stream assignment. Its result, a placement, says where and in what order nodes run, and nothing of markers.
+#pragma once
+
+#include <vector>
+
+#include "model/schedule.h"
+#include "model/segments.h"
+
+namespace fenceline {
+
+// Policies that are given a stream count use no more than this many, since marker insertion keeps a clock for each.
+inline constexpr uint32_t kMaxStreams = 256;
+
+struct Placement {
+  // Every node of a flat graph, silent ones too, in an order that keeps its edges.
+  std::vector<NodeId> order;
+  // For each node. A silent node's is ignored.
+  std::vector<StreamId> stream;
+};
+
+// The streams first, first + step and so on.
+struct StreamRange {
+  StreamId first;
+  uint32_t step;
+  uint32_t count;
+
+  StreamId operator[](uint32_t index) const { return first + index * step; }
+};
+
+// Deals streams out to the devices that have work, so that no stream serves two devices unless there are too few.
+class StreamPool {
+ public:
+  StreamPool(const Graph& flat, uint32_t streams);
+
+  uint32_t size() const { return size_; }
+  // Takes the device of a working node.
+  StreamRange streams_of(uint32_t device) const;
+
+ private:
+  uint32_t size_;
+  // Ascending. Empty if all work is on device 0.
+  std::vector<uint32_t> devices_;
+};
+
+// On each level, the segments of a device take its streams in turn. Those with no work take none.
+std::vector<StreamId> assign_round_robin(const Graph& flat, const Segments& segments, const Levels& levels,
+                                         uint32_t streams);
+
+// Whole segments, in the order of `levels`, each on its stream.
+Placement place_segments(const Segments& segments, const Levels& levels, std::span<const StreamId> stream_of_segment);
+
+}  // namespace fenceline
