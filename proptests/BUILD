@@ -1,0 +1,93 @@
+load("//tools:cc.bzl", "library", "unit_test")
+
+package(default_visibility = ["//visibility:public"])
+
+genrule(
+    name = "model_graph_lines",
+    srcs = ["//examples/graphs:models"],
+    outs = ["model_graph_lines.cc"],
+    cmd = "$(location real_shapes.sh) $(SRCS) >$@",
+    tools = ["real_shapes.sh"],
+    visibility = ["//visibility:private"],
+)
+
+library(
+    name = "shapes",
+    srcs = [
+        "real_shapes.cc",
+        "shapes.cc",
+        ":model_graph_lines",
+    ],
+    hdrs = [
+        "real_shapes.h",
+        "shapes.h",
+    ],
+    deps = [
+        "//model:graph",
+        "//model:random",
+    ],
+)
+
+library(
+    name = "feature_set",
+    deps = [
+        "//model:owed",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "generators",
+    deps = [
+        ":feature_set",
+        ":shapes",
+    ],
+)
+
+library(
+    name = "schedules",
+    deps = [
+        ":generators",
+        "//model:owed",
+        "//model:schedule",
+    ],
+)
+
+library(
+    name = "graph_text",
+    deps = [
+        "//model:graph",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "shrink",
+    deps = [
+        ":feature_set",
+        "//model:random",
+    ],
+)
+
+unit_test(
+    name = "generators_test",
+    deps = [
+        ":generators",
+        ":graph_text",
+        ":schedules",
+        ":shrink",
+        "//model:notation",
+    ],
+)
+
+library(
+    name = "rapidcheck",
+    deps = [
+        ":generators",
+        ":graph_text",
+        ":schedules",
+        ":shrink",
+        "//model:notation",
+        "@deps//:rapidcheck",
+    ],
+)

@@ -1,0 +1,102 @@
+#include "proptests/feature_set.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "model/owed.h"
+
+namespace fenceline {
+namespace {
+
+bool has_path(const Graph& graph, Edge ends) {
+  std::vector<bool> seen(graph.size());
+  for (std::vector<NodeId> open = {ends.from}; !open.empty();) {
+    const NodeId node = open.back();
+    open.pop_back();
+    for (const NodeId successor : graph.successors(node)) {
+      if (successor == ends.to) return true;
+      if (!seen[successor]) open.push_back(successor);
+      seen[successor] = true;
+    }
+  }
+  return false;
+}
+
+bool has_conflicts(const Graph& flat) {
+  return std::ranges::any_of(buffer_uses(flat), [&](const std::vector<BufferUse>& uses) {
+    return !std::ranges::all_of(buffer_edges(uses), [&](Edge edge) { return has_path(flat, edge); });
+  });
+}
+
+}  // namespace
+
+std::string_view to_string(Feature feature) {
+  constexpr std::array kOthers = {"disabled", "buffers", "devices", "conflicts"};
+  const int index = static_cast<int>(feature);
+  return index < kNodeKindCount ? to_string(static_cast<NodeKind>(index)) : kOthers[index - kNodeKindCount];
+}
+
+FeatureSet FeatureSet::parse(std::string_view names) {
+  FeatureSet features;
+  for (const auto word : std::views::split(names, ',')) {
+    std::string name;
+    for (const unsigned char letter : word) {
+      if (letter != ' ') name += static_cast<char>(std::tolower(letter));
+    }
+    uint32_t bits = name == "all" ? all().bits_ : 0;
+    for (int index = 0; index < kFeatureCount; ++index) {
+      if (name == to_string(static_cast<Feature>(index))) bits = 1U << index;
+    }
+    if (bits == 0) {
+      throw InputError(fmt::format("unknown kind \"{}\": choose from {},conflicts or all", name, all().text()));
+    }
+    features.bits_ |= bits;
+  }
+  if (features == FeatureSet()) throw InputError("the list of kinds is empty");
+  return features;
+}
+
+FeatureSet FeatureSet::of(const Graph& graph) {
+  const Graph& flat = graph.flat();
+  FeatureSet features;
+  std::vector<bool> is_marker(flat.size());
+  for (NodeId node = 0; node < flat.size(); ++node) {
+    if (graph.written_as(node) != node) is_marker[node] = is_marker[graph.written_as(node)] = true;
+  }
+  for (NodeId node = 0; node < flat.size(); ++node) {
+    const NodeKind kind = is_marker[node] ? NodeKind::kChild : flat.kind(node);
+    features.bits_ |= bit(feature_of(kind));
+    if (!flat.enabled(node)) features.bits_ |= bit(Feature::kDisabled);
+    if (flat.device(node) != 0) features.bits_ |= bit(Feature::kDevices);
+    if (!flat.accesses(node).empty() && kind != NodeKind::kAlloc && kind != NodeKind::kFree) {
+      features.bits_ |= bit(Feature::kBuffers);
+    }
+  }
+  return has_conflicts(flat) ? features.with(Feature::kConflicts) : features;
+}
+
+std::string FeatureSet::text() const {
+  std::string names;
+  for (int index = 0; index < kFeatureCount; ++index) {
+    if (!has(static_cast<Feature>(index))) continue;
+    if (!names.empty()) names += ',';
+    names += to_string(static_cast<Feature>(index));
+  }
+  return names;
+}
+
+bool keeps_lifetimes(const Graph& graph) {
+  const Graph& flat = graph.flat();
+  for (const std::vector<BufferUse>& uses : buffer_uses(flat)) {
+    for (size_t index = 0; index < uses.size(); ++index) {
+      const NodeKind kind = flat.kind(uses[index].node);
+      if ((kind == NodeKind::kAlloc && index > 0) || (kind == NodeKind::kFree && index + 1 < uses.size())) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace fenceline

@@ -1,0 +1,53 @@
+// Random graphs for property runs. All chance flows from a seed, and a case depends only on the seed and its index, so
+// any case can be replayed alone and a run can be split at will.
+//
+// Each case draws its own mix of shape, size, order, costs and features. A third are plain kernels, and the rest use
+// only some of the features allowed, so that a fault in one kind of node leaves cases that can show another.
+#pragma once
+
+#include <optional>
+
+#include "model/graph.h"
+#include "model/random.h"
+#include "proptests/feature_set.h"
+#include "proptests/shapes.h"
+
+namespace fenceline {
+
+struct GeneratorOptions {
+  FeatureSet features = FeatureSet::kernels();
+  // Of the outermost graph. Sizes sweep this range, and most are small.
+  uint32_t min_nodes = 0;
+  uint32_t max_nodes = 300;
+  // Each is swept if it is not given.
+  std::optional<Family> family;
+  std::optional<uint32_t> streams;
+};
+
+// What a policy is asked to schedule.
+struct Case {
+  Graph graph;
+  uint32_t streams = 4;
+  // Absent if the graph was not drawn at random.
+  std::optional<Family> family;
+};
+
+// Nodes are named "n0", "n1" and so on, and those inside the child node "n1" are "n1_0", "n1_1".
+Case random_case(Random& random, const GeneratorOptions& options = {});
+inline Graph random_graph(Random& random, const GeneratorOptions& options = {}) {
+  return random_case(random, options).graph;
+}
+
+// The first few cases of a run are tiny, so that the plainest faults show at once.
+Case case_at(uint64_t seed, uint64_t index, const GeneratorOptions& options = {});
+
+// For benchmarks: exactly `nodes` kernels with varied costs, parents first, and no mutation.
+Graph family_graph(Family family, uint32_t nodes, uint64_t seed = 1);
+
+// Every DAG of kernels with at most `max_nodes` nodes, parents first and edges in order, smallest first. Each shape is
+// there in every such numbering.
+inline constexpr uint32_t kMaxExhaustiveNodes = 9;
+uint64_t exhaustive_count(uint32_t max_nodes);
+Graph exhaustive_graph(uint64_t index);
+
+}  // namespace fenceline

@@ -1,0 +1,84 @@
+#include "proptests/rapidcheck.h"
+
+#include <rapidcheck.h>
+
+#include <ostream>
+
+#include "model/notation.h"
+#include "proptests/graph_text.h"
+#include "proptests/shrink.h"
+
+namespace fenceline {
+namespace {
+
+Random seeded_by(rc::Random source) { return Random(source.next()); }
+
+rc::Seq<Graph> simpler_graphs(const Graph& graph) {
+  const auto steps = std::make_shared<const Simplifications>(graph);
+  return rc::seq::mapMaybe(rc::seq::range<size_t>(0, steps->size()), [steps](size_t index) -> rc::Maybe<Graph> {
+    if (const std::optional<Graph> simpler = steps->at(index)) return *simpler;
+    return rc::Nothing;
+  });
+}
+
+rc::Seq<Case> simpler_cases(const Case& drawn) {
+  return rc::seq::map(simpler_graphs(drawn.graph),
+                      [streams = drawn.streams](const Graph& graph) { return Case{graph, streams}; });
+}
+
+rc::Seq<Schedule> simpler_schedules(const Schedule& schedule) {
+  std::vector<Schedule> simpler;
+  for (OpId op = 0; op < schedule.ops.size(); ++op) {
+    simpler.push_back(without_ops(schedule, {&op, 1}));
+    if (schedule.ops[op].any_order) simpler.emplace_back(schedule).ops[op].any_order = false;
+  }
+  if (!schedule.queues.empty()) simpler.emplace_back(schedule).queues.pop_back();
+  if (schedule.release != Scope::kSystem) simpler.emplace_back(schedule).release = Scope::kSystem;
+  return rc::seq::fromContainer(std::move(simpler));
+}
+
+}  // namespace
+
+void showValue(const Graph& graph, std::ostream& out) { out << '"' << graph_text(graph) << '"'; }
+
+void showValue(const Case& drawn, std::ostream& out) {
+  showValue(drawn.graph, out);
+  out << " on " << drawn.streams << " streams";
+}
+
+void showValue(const Schedule& schedule, std::ostream& out) {
+  showValue(schedule.graph, out);
+  out << " with ops \"" << ops_text(schedule) << "\", release " << to_string(schedule.release);
+  if (!schedule.launch_stream) out << ", no launch stream";
+  for (const auto [stream, host] : schedule.queues) out << ", stream " << stream << " on the queue of " << host;
+}
+
+namespace gen {
+
+rc::Gen<Graph> graph(const GeneratorOptions& options) {
+  return [options](const rc::Random& source, int /*size*/) {
+    Random random = seeded_by(source);
+    return rc::shrinkable::shrinkRecur(random_graph(random, options), &simpler_graphs);
+  };
+}
+
+rc::Gen<Case> test_case(const GeneratorOptions& options) {
+  return [options](const rc::Random& source, int /*size*/) {
+    Random random = seeded_by(source);
+    return rc::shrinkable::shrinkRecur(random_case(random, options), &simpler_cases);
+  };
+}
+
+rc::Gen<Schedule> schedule(const ScheduleOptions& options) {
+  return [options](const rc::Random& source, int /*size*/) {
+    Random random = seeded_by(source);
+    return rc::shrinkable::shrinkRecur(random_schedule(random, options), &simpler_schedules);
+  };
+}
+
+rc::Gen<uint64_t> seed() {
+  return [](const rc::Random& source, int /*size*/) { return rc::shrinkable::just(seeded_by(source).next()); };
+}
+
+}  // namespace gen
+}  // namespace fenceline
