@@ -24,7 +24,7 @@ cc_toolchain_config(
     compiler = "gcc",
     cpu = "k8",
     cxx_builtin_include_directories = ["%PREFIX%"],
-    cxx_flags = ["-std=c++23"],
+    cxx_flags = ["-std=c++23", "-march=x86-64-v2"],
     dbg_compile_flags = ["-g"],
     host_system_name = "",
     link_flags = ["-pthread", "-Wl,--as-needed", "-Wl,--enable-new-dtags"],
