@@ -77,21 +77,32 @@ library(
 
 library(
     name = "checker",
-    srcs = [],
+    srcs = [
+        "checker.cc",
+        "timeline.cc",
+    ] + glob(["checking/*"]),
+    hdrs = [
+        "checker.h",
+        "timeline.h",
+    ],
     deps = [
         ":bounds",
         ":finding",
         ":node_order",
+        ":owed",
         ":timing",
+        "@deps//:boost",
+        "@deps//:fmt",
     ],
 )
 
 library(
     name = "simulator",
-    srcs = [],
+    srcs = ["simulator.cc"] + glob(["simulation/*"]),
     deps = [
         ":finding",
         ":node_order",
+        ":random",
     ],
 )
 
@@ -106,8 +117,10 @@ library(
 
 library(
     name = "backend",
-    srcs = [],
-    deps = [":finding"],
+    deps = [
+        ":finding",
+        ":simulator",
+    ],
 )
 
 library(

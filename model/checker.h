@@ -28,12 +28,12 @@ struct CheckOptions {
   static CheckOptions verdict_only() { return {.explain = false, .measure = false, .name_redundant_waits = false}; }
 };
 
-// Judges one launch.
-Report check(const Schedule& schedule, const CheckOptions& options = {});
+// Judges one launch. The report keeps the schedule, so move in a large one.
+Report check(Schedule schedule, const CheckOptions& options = {});
 
 // Judges a policy's schedule: one launch and, if that is clean, two in a row. `both_launches` is for a policy that
 // submits other ops the second time; by default they are twice(schedule).
-Report check_with_relaunch(const Schedule& schedule, const CheckOptions& options = {},
+Report check_with_relaunch(Schedule schedule, const CheckOptions& options = {},
                            const Schedule* both_launches = nullptr);
 
 // The whole relation between the working nodes, owed or not. Throws Undecided past the search bound.

@@ -93,9 +93,11 @@ struct Stats {
   uint32_t edges = 0;
   // Streams that hold an op.
   uint32_t streams = 0;
-  // Events and signals waited for.
+  // Events waited for.
   uint32_t waits = 0;
   uint32_t redundant_waits = 0;
+  // Signals waited for.
+  uint32_t awaits = 0;
   // Edges between two working nodes on different streams.
   uint32_t cross_stream_edges = 0;
   // AQL packets, if a real runtime took part.

@@ -1,0 +1,66 @@
+#include "model/backend.h"
+
+#include <algorithm>
+
+#include "model/simulator.h"
+
+namespace fenceline {
+namespace {
+
+constexpr size_t kReplayedWitnesses = 4;
+
+FindingKind cause(const Finding& finding) {
+  return finding.kind == FindingKind::kRelaunch ? finding.relaunch_kind : finding.kind;
+}
+
+bool has_like(std::span<const Finding> findings, const Finding& wanted) {
+  return std::ranges::any_of(findings, [&](const Finding& other) {
+    if (cause(other) != cause(wanted) || other.node != wanted.node) return false;
+    return cause(wanted) == FindingKind::kLifetime || (other.before == wanted.before && other.after == wanted.after);
+  });
+}
+
+Finding mismatch(const Finding& about, std::string detail) {
+  return {.kind = FindingKind::kMismatch, .before = about.before, .after = about.after, .detail = std::move(detail)};
+}
+
+std::optional<Finding> unreplayable_witness(const Report& report) {
+  size_t replayed = 0;
+  for (const Finding& finding : report.findings) {
+    if (finding.witness.empty()) continue;
+    if (++replayed > kReplayedWitnesses) break;
+    const Simulation run = replay(report.schedule, finding.witness);
+    // A write that is stale for kExit is reported under the first reader that the same run finds it stale for.
+    const bool shown =
+        has_like(run.findings, finding) || (cause(finding) == FindingKind::kStale && finding.after == kExit);
+    if (!run.complete || !shown) return mismatch(finding, "the simulator cannot replay the checker's witness");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void SimulatorBackend::confirm(Report& report) {
+  const Simulation run = simulate_one(report.schedule, /*seed=*/report.schedule.ops.size());
+  if (!run.complete) {
+    report.notes.emplace_back("the owed pairs are too many for the simulator: only the checker judged them all");
+    return;
+  }
+  if (std::optional<Finding> finding = unreplayable_witness(report)) report.add(*std::move(finding));
+
+  // One run cannot tell a stale read from a race that happened to go well, and a long list may have been cut short.
+  constexpr size_t kMaxCompared = 1000;
+  if (report.verdict == Verdict::kInconclusive || report.findings.size() > kMaxCompared) return;
+  for (const Finding& seen : run.findings) {
+    const bool comparable =
+        report.verdict == Verdict::kOk || (seen.kind != FindingKind::kStale && report.notes.empty());
+    if (!comparable || has_like(report.findings, seen)) continue;
+    Finding finding =
+        mismatch(seen, "the simulator saw a fault that the checker did not: " + std::string(to_string(seen.kind)));
+    finding.witness = run.steps;
+    report.add(std::move(finding));
+    return;
+  }
+}
+
+}  // namespace fenceline

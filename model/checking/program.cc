@@ -1,0 +1,167 @@
+#include "model/checking/program.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <unordered_map>
+#include <utility>
+
+namespace fenceline::checking {
+
+class Program::LaneIndex {
+ public:
+  Lane of(StreamId stream) {
+    uint32_t& entry = stream < low_.size() ? low_[stream] : high_[stream];
+    if (entry == 0) entry = ++count_;
+    return entry - 1;
+  }
+  uint32_t count() const { return count_; }
+
+ private:
+  // Lanes plus one.
+  std::array<uint32_t, 128> low_{};
+  std::unordered_map<StreamId, uint32_t> high_;
+  uint32_t count_ = 0;
+};
+
+Program::Program(const Schedule& schedule)
+    : schedule_(schedule),
+      flat_(schedule.graph.flat()),
+      exit_tick_(schedule.ops.size() + 2),
+      entries_(never() + 1),
+      places_(flat_.size() + 2) {
+  LaneIndex lanes;
+  read_ops(lanes);
+  used_lane_count_ = lanes.count();
+  if (schedule.launch_stream) {
+    const Lane launch = lanes.of(*schedule.launch_stream);
+    entries_[kEntryTick].lane = entries_[exit_tick_].lane = launch;
+    places_[slot(kEntry)] = {launch, kEntryTick};
+    places_[slot(kExit)] = {launch, exit_tick_};
+  }
+  if (!schedule.queues.empty()) share_queues(lanes);
+  lane_count_ = std::max(lanes.count(), 1U);
+  if (!repeated_.empty() || run_count_ != flat_.size() || flat_.has_silent_nodes()) find_missing_and_repeated();
+}
+
+void Program::read_ops(LaneIndex& lanes) {
+  std::vector<Tick> latest_record;
+  bool any_signal = false;
+  bool any_sync = false;
+  Tick tick = kEntryTick;
+  for (const Op& op : schedule_.ops) {
+    Entry& entry = entries_[++tick];
+    entry.lane = lanes.of(op.stream);
+    if (op.kind == OpKind::kRun) {
+      if (op.target >= flat_.size()) throw InputError("op " + std::to_string(tick - 2) + " runs a node past the last");
+      if (places_[op.target].tick != 0) repeated_.push_back(op.target);
+      places_[op.target] = {entry.lane, tick};
+      ++run_count_;
+    } else if (op.kind == OpKind::kWait) {
+      entry.link = op.target < latest_record.size() ? latest_record[op.target] : 0;
+      ++entries_[entry.link].link;
+      ++wait_count_;
+    } else if (op.kind == OpKind::kRecord) {
+      if (op.target >= latest_record.size()) latest_record.resize(std::max<size_t>(size_t{2} * op.target + 2, 64));
+      latest_record[op.target] = tick;
+    } else {
+      any_signal |= op.uses_signal();
+      any_sync |= op.kind == OpKind::kSync;
+    }
+  }
+  if (any_signal) bind_signals();
+  if (any_sync) find_syncs();
+}
+
+void Program::bind_signals() {
+  struct Uses {
+    uint32_t sets = 0;
+    Tick set = 0;
+    bool reset = false;
+    bool awaited = false;
+  };
+  std::vector<Uses> signals(schedule_.signal_count());
+  for (Tick tick = kEntryTick + 1; tick < exit_tick_; ++tick) {
+    const Op current = op(tick);
+    if (!current.uses_signal()) continue;
+    Uses& uses = signals[current.target];
+    uses.reset |= current.kind == OpKind::kReset;
+    uses.awaited |= current.kind == OpKind::kAwait;
+    if (current.kind != OpKind::kSet) continue;
+    ++uses.sets;
+    uses.set = tick;
+  }
+  for (const Uses& uses : signals) {
+    needs_search_.push_back(uses.awaited && (uses.sets > 1 || (uses.sets == 1 && uses.reset)));
+    has_choices_ |= needs_search_.back();
+  }
+  for (Tick tick = kEntryTick + 1; tick < exit_tick_; ++tick) {
+    const Op current = op(tick);
+    if (current.kind != OpKind::kAwait) continue;
+    ++await_count_;
+    if (needs_search_[current.target]) continue;
+    const Tick set = signals[current.target].set;
+    entries_[tick].link = set == 0 ? never() : set;
+    ++entries_[set].link;
+  }
+}
+
+void Program::find_syncs() {
+  syncs_before_.resize(never() + 1);
+  for (Tick tick = kEntryTick + 1; tick < exit_tick_; ++tick) {
+    syncs_before_[tick + 1] = op(tick).kind == OpKind::kSync ? tick : syncs_before_[tick];
+  }
+}
+
+void Program::share_queues(LaneIndex& lanes) {
+  for (const auto [stream, host_stream] : schedule_.queues) {
+    lanes.of(stream);
+    lanes.of(host_stream);
+  }
+  queues_.resize(lanes.count());
+  std::ranges::iota(queues_, 0);
+  const auto root = [&](Lane lane) {
+    while (queues_[lane] != lane) lane = queues_[lane] = queues_[queues_[lane]];
+    return lane;
+  };
+  for (const auto [stream, host_stream] : schedule_.queues) {
+    const Lane host = root(lanes.of(host_stream));
+    queues_[root(lanes.of(stream))] = host;
+  }
+  for (Lane lane = 0; lane < queues_.size(); ++lane) queues_[lane] = root(lane);
+}
+
+void Program::find_missing_and_repeated() {
+  for (NodeId node = 0; node < flat_.size(); ++node) {
+    if (flat_.silent(node)) {
+      stop_judging(node);
+    } else if (places_[node].tick == 0) {
+      missing_.push_back(node);
+    }
+  }
+  std::erase_if(repeated_, [&](NodeId node) { return flat_.silent(node); });
+  std::ranges::sort(repeated_);
+  repeated_.erase(std::ranges::unique(repeated_).begin(), repeated_.end());
+  for (const NodeId node : repeated_) stop_judging(node);
+}
+
+Neighbours::Neighbours(const Program& program)
+    : previous(program.never()),
+      next(program.never(), program.never()),
+      previous_in_queue(program.never()),
+      position(program.never()),
+      first(program.lane_count(), program.never()) {
+  std::vector<Tick> last(program.lane_count());
+  std::vector<Tick> last_in_queue(program.lane_count());
+  for (Tick tick = program.first_tick(); tick < program.end_tick(); ++tick) {
+    const Lane lane = program.lane(tick);
+    previous[tick] = std::exchange(last[lane], tick);
+    (previous[tick] == 0 ? first[lane] : next[previous[tick]]) = tick;
+    position[tick] = position[previous[tick]] + 1;
+    // A sync is the host's doing, and kEntry and kExit are the user's: none is a packet of this schedule.
+    const bool is_packet = program.op(tick).kind != OpKind::kSync && program.op_id(tick) < kEntry;
+    if (is_packet) previous_in_queue[tick] = std::exchange(last_in_queue[program.queue(lane)], tick);
+  }
+}
+
+}  // namespace fenceline::checking
