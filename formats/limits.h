@@ -1,0 +1,26 @@
+// How large an input may be. Each limit is far above real use, and a reader refuses what is past it at once.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace fenceline {
+
+inline constexpr size_t kMaxFileBytes = size_t{1} << 30;
+inline constexpr size_t kMaxJsonNesting = 256;
+// Counted with each wait list and each run of a child node written out.
+inline constexpr size_t kMaxOps = 30'000'000;
+inline constexpr uint32_t kMaxDevice = 65'535;
+// Keeps every sum of costs finite.
+inline constexpr double kMaxMicroseconds = 1e15;
+
+inline constexpr size_t kMaxDotBytes = size_t{256} << 20;
+inline constexpr size_t kMaxDotNesting = 64;
+// libcgraph gives every node a slot for each attribute name in the file.
+inline constexpr size_t kMaxDotAttributeNames = 256;
+// `{a b c} -> {d e f}` makes nine edges out of six words.
+inline constexpr size_t kMaxDotEdges = 8'000'000;
+// libcgraph's parser keeps all of `a -> b -> c` on a stack of fixed size.
+inline constexpr size_t kMaxDotChain = 2'000;
+
+}  // namespace fenceline
