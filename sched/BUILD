@@ -76,9 +76,39 @@ unit_test(
 )
 
 library(
-    name = "baselines",
+    name = "settings",
+    deps = ["//model:policy"],
+)
+
+library(
+    name = "ready_nodes",
+    srcs = [],
+    deps = ["//model:graph"],
+)
+
+library(
+    name = "paths",
+    deps = [":streams"],
+)
+
+library(
+    name = "list_scheduling",
     deps = [
         ":markers",
+        ":ready_nodes",
+        "//model:owed",
+        "//model:policy",
+    ],
+)
+
+library(
+    name = "baselines",
+    deps = [
+        ":levels",
+        ":markers",
+        ":paths",
+        ":prune",
+        ":ready_nodes",
         "//model:owed",
         "//model:policy",
     ],
@@ -88,6 +118,10 @@ library(
     name = "policies",
     deps = [
         ":baselines",
+        ":list_scheduling",
         ":segmented",
+        "//sched/adaptivecpp:runtime",
+        "//sched/rocm",
+        "//sched/sycl:partitions",
     ],
 )

@@ -170,17 +170,14 @@ Schedule insert_markers(const Graph& graph, const Graph& owed, const Placement& 
 Schedule insert_a_marker_per_edge(const Graph& graph, const Graph& owed, const Placement& placement) {
   ScheduleWriter writer(graph);
   std::vector<Mark> marks(owed.size());
-  const auto wait_across = [&](StreamId stream, Mark mark) {
-    if (writer.stream_of(mark) != stream) writer.wait(stream, mark);
-  };
   for (const NodeId node : placement.order) {
     const StreamId stream = placement.stream[node];
-    if (owed.predecessors(node).empty()) wait_across(stream, ScheduleWriter::kEntryMark);
-    for (const NodeId predecessor : owed.predecessors(node)) wait_across(stream, marks[predecessor]);
+    if (owed.predecessors(node).empty()) writer.wait_across(stream, ScheduleWriter::kEntryMark);
+    for (const NodeId predecessor : owed.predecessors(node)) writer.wait_across(stream, marks[predecessor]);
     marks[node] = writer.run(stream, node);
   }
   for (const NodeId node : placement.order) {
-    if (owed.successors(node).empty()) wait_across(kLaunchStream, marks[node]);
+    if (owed.successors(node).empty()) writer.wait_across(kLaunchStream, marks[node]);
   }
   return std::move(writer).finish();
 }

@@ -39,6 +39,12 @@ class ScheduleWriter {
     ++wait_count_;
     add(Op::wait(stream, mark));
   }
+  // Only if the mark is on another stream.
+  void wait_across(StreamId stream, Mark mark) {
+    if (stream_of(mark) != stream) wait(stream, mark);
+  }
+  // The host waits for the stream.
+  void sync(StreamId stream) { add(Op::sync(stream)); }
   // A wait that nothing will ever release.
   void hang(StreamId stream) { add(Op::await(stream, 0)); }
 

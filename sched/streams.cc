@@ -4,6 +4,11 @@
 
 namespace fenceline {
 
+Placement in_topological_order(const Graph& flat) {
+  const std::span<const NodeId> order = flat.topological_order();
+  return {.order = {order.begin(), order.end()}, .stream = std::vector<StreamId>(flat.size())};
+}
+
 StreamPool::StreamPool(const Graph& flat, uint32_t streams) : size_(std::clamp(streams, 1U, kMaxStreams)) {
   bool uses_device_0 = false;
   for (NodeId node = 0; node < flat.size(); ++node) {
@@ -19,30 +24,29 @@ StreamPool::StreamPool(const Graph& flat, uint32_t streams) : size_(std::clamp(s
 
 StreamRange StreamPool::streams_of(uint32_t device) const {
   if (devices_.empty()) return {.first = 0, .step = 1, .count = size_};
-  const uint32_t rank = std::ranges::lower_bound(devices_, device) - devices_.begin();
   const uint32_t step = devices_.size();
+  const uint32_t rank = (std::ranges::lower_bound(devices_, device) - devices_.begin()) % step;
   if (step >= size_) return {.first = rank % size_, .step = 1, .count = 1};
   return {.first = rank, .step = step, .count = (size_ - rank + step - 1) / step};
+}
+
+StreamId RoundRobin::next(uint32_t device, uint32_t level) {
+  const StreamRange range = pool_.streams_of(device);
+  Turn& turn = turns_[range.first];
+  const uint32_t index = turn.level == level && turn.next < range.count ? turn.next : 0;
+  turn = {level, index + 1};
+  return range[index];
 }
 
 std::vector<StreamId> assign_round_robin(const Graph& flat, const Segments& segments, const Levels& levels,
                                          uint32_t streams) {
   const StreamPool pool(flat, streams);
-  struct Turn {
-    uint32_t level = 0;
-    uint32_t next = 0;
-  };
-  // Kept under the first stream of each device.
-  std::vector<Turn> turns(pool.size());
+  RoundRobin turns(pool);
   std::vector<StreamId> stream(segments.size());
   for (const SegmentId segment : levels.order) {
     const std::span<const NodeId> nodes = segments.nodes[segment];
     if (flat.has_silent_nodes() && std::ranges::all_of(nodes, [&](NodeId node) { return flat.silent(node); })) continue;
-    const StreamRange range = pool.streams_of(flat.device(nodes.front()));
-    Turn& turn = turns[range.first];
-    const uint32_t index = turn.level == levels.level[segment] && turn.next < range.count ? turn.next : 0;
-    stream[segment] = range[index];
-    turn = {levels.level[segment], index + 1};
+    stream[segment] = turns.next(flat.device(nodes.front()), levels.level[segment]);
   }
   return stream;
 }

@@ -18,6 +18,9 @@ struct Placement {
   std::vector<StreamId> stream;
 };
 
+// With everything on stream 0.
+Placement in_topological_order(const Graph& flat);
+
 // The streams first, first + step and so on.
 struct StreamRange {
   StreamId first;
@@ -33,13 +36,34 @@ class StreamPool {
   StreamPool(const Graph& flat, uint32_t streams);
 
   uint32_t size() const { return size_; }
-  // Takes the device of a working node.
+  // A device that has no work shares another's.
   StreamRange streams_of(uint32_t device) const;
+  // Streams that give the same answer can stand in for one another.
+  StreamId first_of_same_device(StreamId stream) const { return devices_.empty() ? 0 : stream % devices_.size(); }
 
  private:
   uint32_t size_;
   // Ascending. Empty if all work is on device 0.
   std::vector<uint32_t> devices_;
+};
+
+// On each level, a device's streams take turns, starting from its first.
+class RoundRobin {
+ public:
+  explicit RoundRobin(const StreamPool& pool) : pool_(pool), turns_(pool.size()) {}
+
+  // Levels must not go down.
+  StreamId next(uint32_t device, uint32_t level);
+
+ private:
+  struct Turn {
+    uint32_t level = 0;
+    uint32_t next = 0;
+  };
+
+  const StreamPool& pool_;
+  // Kept under the first stream of each device.
+  std::vector<Turn> turns_;
 };
 
 // On each level, the segments of a device take its streams in turn. Those with no work take none.

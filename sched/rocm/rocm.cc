@@ -1,0 +1,95 @@
+// Which scheduler each release picks, and with what rules.
+#include "sched/rocm/rocm.h"
+
+#include "sched/rocm/classic.h"
+#include "sched/rocm/run_lists.h"
+#include "sched/rocm/segments_v1.h"
+#include "sched/rocm/segments_v2.h"
+#include "sched/segments.h"
+#include "sched/settings.h"
+
+namespace fenceline {
+namespace {
+
+using rocm::ClassicRules;
+using rocm::SegmentMode;
+
+uint32_t queues_of(const PolicyOptions& options) { return number_setting(options, kGraphQueues, options.streams); }
+
+bool launches_any_order(const PolicyOptions& options) {
+  return number_setting(options, kAsyncQueue, 0) != 0 && queues_of(options) == 1;
+}
+
+void refuse_several_devices(const Graph& graph) {
+  const Graph& flat = graph.flat();
+  for (NodeId node = 1; node < flat.size(); ++node) {
+    if (flat.device(node) != flat.device(0)) {
+      throw PolicyFailure(FindingKind::kRejected, "hipErrorNotSupported: the graph spans several devices");
+    }
+  }
+}
+
+Schedule schedule_develop(const Graph& graph, const PolicyOptions& options, SegmentMode mode) {
+  refuse_several_devices(graph);
+  if (number_setting(options, kClassicPath, 0) != 0) {
+    return rocm::launch_classic(graph, {.queues = queues_of(options),
+                                        .next_stream = ClassicRules::NextStream::kAtDeadEnds,
+                                        .depth_first = false,
+                                        .children = ClassicRules::Children::kOrdered});
+  }
+  return rocm::launch_segments_v2(graph, {.queues = queues_of(options),
+                                          .mode = mode,
+                                          .min_overlap = number_setting(options, kMinOverlap, 2),
+                                          .extended_dispatch = number_setting(options, kExtendedDispatch, 0) != 0});
+}
+
+}  // namespace
+
+Schedule schedule_rocm_6_1(const Graph& graph, const PolicyOptions& /*options*/) {
+  return rocm::launch_run_lists(graph, {.disabled_nodes_wait = false});
+}
+
+Schedule schedule_rocm_6_3(const Graph& graph, const PolicyOptions& options) {
+  if (queues_of(options) == 0 || rocm::is_one_run_list(graph)) {
+    return rocm::launch_run_lists(graph, {.disabled_nodes_wait = true});
+  }
+  return rocm::launch_classic(graph, {.queues = queues_of(options),
+                                      .children = ClassicRules::Children::kIgnoreWaits,
+                                      .any_order_siblings = launches_any_order(options)});
+}
+
+Schedule schedule_rocm_6_4(const Graph& graph, const PolicyOptions& options) {
+  return rocm::launch_classic(
+      graph,
+      {.queues = queues_of(options), .one_stream_shortcut = true, .any_order_siblings = launches_any_order(options)});
+}
+
+Schedule schedule_rocm_7_2(const Graph& graph, const PolicyOptions& options) {
+  constexpr uint32_t kManySegments = 16;
+  constexpr uint64_t kLongSegment = 8;
+  const uint32_t mode = number_setting(options, kSegmentScheduling, 1);
+  const Segments segments = find_segments(graph);
+  const bool many_short = segments.size() >= kManySegments && graph.size() < kLongSegment * segments.size();
+  if (mode == 2 || (mode != 0 && !many_short)) return rocm::launch_segments_v1(graph, segments, queues_of(options));
+  if (mode != 0 && graph.has_children()) {
+    throw PolicyFailure(FindingKind::kCrash,
+                        "the graph falls back to the classic scheduler, but its child graphs do not");
+  }
+  return rocm::launch_classic(graph, {.queues = queues_of(options), .depth_first = false});
+}
+
+Schedule schedule_rocm_develop(const Graph& graph, const PolicyOptions& options) {
+  const uint32_t mode = number_setting(options, kSegmentScheduling, 0);
+  if (mode == 0) return schedule_develop(graph, options, SegmentMode::kAuto);
+  return schedule_develop(graph, options, mode == 2 ? SegmentMode::kDepthFirst : SegmentMode::kRoundRobin);
+}
+
+Schedule schedule_rocm_develop_rr(const Graph& graph, const PolicyOptions& options) {
+  return schedule_develop(graph, options, SegmentMode::kRoundRobin);
+}
+
+Schedule schedule_rocm_develop_dfs(const Graph& graph, const PolicyOptions& options) {
+  return schedule_develop(graph, options, SegmentMode::kDepthFirst);
+}
+
+}  // namespace fenceline

@@ -1,0 +1,4 @@
+exports_files(
+    glob(["*.jsonl"]),
+    visibility = ["//proptests/suites:__subpackages__"],
+)
