@@ -15,7 +15,12 @@
 
 namespace fenceline {
 
-enum class HipDevice : uint8_t { kVirtual, kGpu };
+enum class HipDevice : uint8_t {
+  kVirtual,
+  kGpu,
+  // The code path of a real AMD GPU with the virtual one standing in, to test that path without hardware.
+  kStandIn,
+};
 
 struct HipOptions {
   // As for find_runtime(). With kGpu, empty means installed_runtime().

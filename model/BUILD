@@ -22,7 +22,6 @@ library(
     deps = [
         ":error",
         "@deps//:boost",
-        "@deps//:fmt",
     ],
 )
 

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -100,7 +98,7 @@ void GraphBuilder::link() {
   starts.assign(list_count + 2, 0);
   for (const auto [from, to] : data_->edges) {
     if (from >= size() || to >= size()) {
-      throw InputError(fmt::format("edge {} -> {} names a node past the last of {}", from, to, size()));
+      throw InputError("an edge names node " + std::to_string(std::max(from, to)) + ", which is past the last");
     }
     ++starts[2 * from + 2];
     ++starts[2 * to + 3];
@@ -173,15 +171,15 @@ void GraphBuilder::refuse_cycle(std::span<const uint32_t> unmet) const {
 
   constexpr size_t kMaxNamed = 50;
   std::string message = "the graph has a cycle: ";
-  for (size_t i = 0; i < std::min(cycle.size(), kMaxNamed); ++i) message += fmt::format("{} -> ", graph.name(cycle[i]));
-  if (cycle.size() > kMaxNamed) message += fmt::format("({} more) -> ", cycle.size() - kMaxNamed);
+  for (size_t i = 0; i < std::min(cycle.size(), kMaxNamed); ++i) message += std::string(graph.name(cycle[i])) + " -> ";
+  if (cycle.size() > kMaxNamed) message += "(" + std::to_string(cycle.size() - kMaxNamed) + " more) -> ";
   message += graph.name(cycle.front());
   throw CycleError(message, std::move(cycle));
 }
 
 Graph GraphBuilder::build(uint32_t max_nesting) && {
   if (data_->nesting > max_nesting) {
-    throw InputError(fmt::format("child graphs are nested more than {} deep", max_nesting));
+    throw InputError("child graphs are nested more than " + std::to_string(max_nesting) + " deep");
   }
   link();
   sort_topologically();

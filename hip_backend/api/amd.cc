@@ -1,0 +1,57 @@
+// Fills the table from an AMD runtime, which is loaded at run time so that any release can be tested.
+#include <dlfcn.h>
+
+#include <filesystem>
+
+#include "hip_backend/api/api.h"
+#include "model/error.h"
+
+namespace fenceline::hip {
+namespace {
+
+void* runtime_handle = nullptr;
+
+void* open_library(const std::string& path) {
+  void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
+  if (handle != nullptr) return handle;
+  const std::string reason = dlerror();
+  if (const size_t name = reason.find("undefined symbol: hsa_"); name != std::string::npos) {
+    const std::string call = reason.substr(reason.find("hsa_", name));
+    throw Undecided("the runtime needs " + call.substr(0, call.find(',')) + ", which the virtual GPU lacks");
+  }
+  throw Undecided("cannot load the runtime: " + reason);
+}
+
+template <class Function>
+void bind(void* handle, const char* name, Function*& function) {
+  function = reinterpret_cast<Function*>(dlsym(handle, name));
+  if (function == nullptr)
+    throw Undecided(std::string("the runtime has no ") + name + ": is it libamdhip64 6.1 or later?");
+}
+
+}  // namespace
+
+#define FENCELINE_BIND(name, ...) bind(handle, #name, api.name);
+
+void load_runtime(const std::string& library) {
+  void* handle = runtime_handle = open_library(library);
+  FENCELINE_HIP_FUNCTIONS(FENCELINE_BIND)
+  FENCELINE_BIND(hipGetErrorName)
+}
+
+void load_compiler(const std::string& library) {
+  void* handle = open_library(std::filesystem::path(library).replace_filename("libhiprtc.so"));
+  FENCELINE_HIPRTC_FUNCTIONS(FENCELINE_BIND)
+}
+
+std::string_view device_clock_source() { return "__device__ unsigned long long now() { return wall_clock64(); }\n"; }
+
+double device_ticks_per_us() {
+  hipError_t (*get_attribute)(int*, hipDeviceAttribute_t, int) = nullptr;
+  bind(runtime_handle, "hipDeviceGetAttribute", get_attribute);
+  int kilohertz = 0;
+  check(get_attribute(&kilohertz, hipDeviceAttributeWallClockRate, /*device=*/0), "hipDeviceGetAttribute");
+  return kilohertz / 1e3;
+}
+
+}  // namespace fenceline::hip

@@ -1,0 +1,53 @@
+// HIP as a table of functions. All that differs between AMD and NVIDIA is in the file that fills it.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "hip_backend/api/functions.h"
+#ifdef __HIP_PLATFORM_NVIDIA__
+#include "hip_backend/api/nvidia_headers.h"
+#else
+#include "hip_backend/api/types.h"
+#endif
+
+namespace fenceline::hip {
+
+struct Api {
+#define FENCELINE_DECLARE(name, ...) hipError_t (*name)(__VA_ARGS__);  // NOLINT(bugprone-macro-parentheses)
+  FENCELINE_HIP_FUNCTIONS(FENCELINE_DECLARE)
+#undef FENCELINE_DECLARE
+#define FENCELINE_DECLARE(name, ...) hiprtcResult (*name)(__VA_ARGS__);  // NOLINT(bugprone-macro-parentheses)
+  FENCELINE_HIPRTC_FUNCTIONS(FENCELINE_DECLARE)
+#undef FENCELINE_DECLARE
+  const char* (*hipGetErrorName)(hipError_t);
+};
+
+inline Api api;
+
+// These throw Undecided. NVIDIA's HIP is linked in, and ignores the path.
+void load_runtime(const std::string& library);
+void load_compiler(const std::string& library);
+
+// Device code that defines `unsigned long long now()`, a clock of constant rate shared by all kernels; and that rate.
+std::string_view device_clock_source();
+double device_ticks_per_us();
+
+// The runtime refused a call.
+class HipError : public std::runtime_error {
+ public:
+  HipError(hipError_t code, const char* call)
+      : std::runtime_error(std::string(call) + " returned " + api.hipGetErrorName(code)), code_(code) {}
+  hipError_t code() const { return code_; }
+
+ private:
+  hipError_t code_;
+};
+
+inline void check(hipError_t result, const char* call) {
+  if (result != hipSuccess) throw HipError(result, call);
+}
+
+#define HIP_CALL(function, ...) ::fenceline::hip::check(::fenceline::hip::api.function(__VA_ARGS__), #function)
+
+}  // namespace fenceline::hip

@@ -1,0 +1,4 @@
+ROCR_1 {
+  global: hsa_*; fenceline_virtual_gpu;
+  local: *;
+};

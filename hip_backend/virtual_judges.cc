@@ -1,0 +1,146 @@
+#include "hip_backend/virtual_judges.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "hip_backend/worker_client.h"
+#include "model/checker.h"
+#include "model/simulator.h"
+
+namespace fenceline::hip {
+namespace {
+
+// Comparing whole relations takes quadratic time. Past this many nodes, only owed pairs are compared.
+constexpr uint32_t kMaxWholeOrderNodes = 2500;
+
+// `graph` with its nodes where they ran, and those without a trace disabled.
+Graph as_traced(const Graph& graph, std::span<const uint32_t> devices) {
+  GraphBuilder builder;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    Node node = graph.node(id);
+    if (devices[id] == Trace::kNoTrace) {
+      node.enabled = false;
+    } else {
+      node.device = devices[id];
+    }
+    if (node.kind == NodeKind::kChild) node.graph = as_traced(node.graph, devices.subspan(graph.inner_base(id)));
+    builder.add_node(node);
+  }
+  for (const auto [from, to] : graph.edges()) builder.add_edge(from, to);
+  return std::move(builder).build();
+}
+
+Schedule schedule_of(const Graph& graph, Trace& trace, bool has_launch_stream) {
+  return {.graph = graph,
+          .ops = std::move(trace.ops),
+          .launch_stream = has_launch_stream ? std::optional<StreamId>(0) : std::nullopt,
+          .release = graph.flat().buffer_count() > 0 ? Scope::kDevice : Scope::kSystem};
+}
+
+class VirtualPolicy final : public Policy {
+ public:
+  explicit VirtualPolicy(const HipOptions& options) : worker_(options) {}
+
+  Plan plan(const Graph& graph, const PolicyOptions& options) override {
+    worker_.configure(runtime_settings(options));
+    WireReader answer = worker_.ask(WireWriter() << Request::kTraceGraph << graph);
+    auto once = answer.read<Trace>();
+    Plan plan{.packets = once.packets, .notes = limits(graph.flat(), once.devices)};
+    const Graph traced = plan.notes.empty() ? graph : as_traced(graph, once.devices);
+    plan.schedule = schedule_of(traced, once, /*has_launch_stream=*/true);
+    if (!answer.read<bool>()) return plan;
+
+    auto again = answer.read<Trace>();
+    plan.packets += again.packets;
+    plan.both_launches = schedule_of(twice(traced), again, /*has_launch_stream=*/true);
+    const uint32_t size = traced.flat().size();
+    const std::array bases = {plan.both_launches->graph.inner_base(0), plan.both_launches->graph.inner_base(1)};
+    for (Op& op : plan.both_launches->ops) {
+      if (op.kind == OpKind::kRun) op.target = bases[op.target / size] + op.target % size;
+    }
+    return plan;
+  }
+
+ private:
+  static std::vector<std::string> limits(const Graph& flat, std::span<const uint32_t> devices) {
+    std::set<std::string> notes;
+    for (NodeId node = 0; node < flat.size(); ++node) {
+      if (devices[node] == Trace::kNoTrace) {
+        notes.emplace("alloc and free nodes have no packets of their own: only the order through them was judged");
+      } else if (devices[node] != flat.device(node) && flat.kind(node) == NodeKind::kKernel) {
+        throw PolicyFailure(FindingKind::kRejected, "the runtime ran a kernel on another device than its own");
+      } else if (devices[node] != flat.device(node)) {
+        notes.emplace("the runtime ran a copy or fill on another device than its node's");
+      }
+    }
+    return {notes.begin(), notes.end()};
+  }
+
+  WorkerClient worker_;
+};
+
+class VirtualBackend final : public Backend {
+ public:
+  explicit VirtualBackend(const HipOptions& options) : worker_(options) {}
+
+  void confirm(Report& report) override {
+    try {
+      auto trace = worker_.ask(WireWriter() << Request::kTraceSchedule << report.schedule).read<Trace>();
+      report.stats.packets += trace.packets;
+      const Schedule packets = schedule_of(report.schedule.graph, trace, report.schedule.launch_stream.has_value());
+      std::optional<Finding> difference = unforeseen_fault(report, packets);
+      if (!difference) difference = order_difference(report.schedule, packets, trace.host_waited);
+      if (difference) report.add(*std::move(difference));
+    } catch (const PolicyFailure& failure) {
+      report.add(failure.finding());
+    } catch (const Undecided& doubt) {
+      report.leave_undecided(doubt.what());
+    }
+  }
+
+ private:
+  static Finding mismatch(Edge pair, std::string detail) {
+    return {.kind = FindingKind::kMismatch, .before = pair.from, .after = pair.to, .detail = std::move(detail)};
+  }
+
+  static std::optional<Finding> unforeseen_fault(const Report& report, const Schedule& packets) {
+    if (report.verdict != Verdict::kOk) return std::nullopt;
+    const Report judged = check(packets, CheckOptions::verdict_only());
+    if (judged.findings.empty()) return std::nullopt;
+    const Finding& fault = judged.findings.front();
+    const std::string node = fault.node == kNoNode ? "" : fmt::format(" {}", packets.node_name(fault.node));
+    return mismatch({fault.before, fault.after},
+                    fmt::format("the schedule is right, but the runtime's packets have a fault: {}{}",
+                                to_string(fault.kind), node));
+  }
+
+  // HIP has any-order launches of kernels only, and only next to another kernel.
+  static bool may_add_order(const Schedule& schedule) { return std::ranges::any_of(schedule.ops, &Op::any_order); }
+
+  static std::optional<Finding> order_difference(const Schedule& schedule, const Schedule& packets, bool host_waited) {
+    if (schedule.graph.flat().size() > kMaxWholeOrderNodes) return std::nullopt;
+    const NodeOrder simulated = simulated_order(schedule);
+    const NodeOrder real = happens_before(packets);
+    if (const std::optional<Edge> lost = simulated.first_pair_not_in(real)) {
+      return mismatch(*lost, "the simulator orders this pair, but the runtime's packets do not");
+    }
+    const std::optional<Edge> added = real.first_pair_not_in(simulated);
+    if (!added || host_waited || may_add_order(schedule)) return std::nullopt;
+    return mismatch(*added, "the runtime's packets order this pair, but the simulator does not");
+  }
+
+  WorkerClient worker_;
+};
+
+}  // namespace
+
+std::unique_ptr<Policy> make_virtual_policy(const HipOptions& options) {
+  return std::make_unique<VirtualPolicy>(options);
+}
+std::unique_ptr<Backend> make_virtual_backend(const HipOptions& options) {
+  return std::make_unique<VirtualBackend>(options);
+}
+
+}  // namespace fenceline::hip

@@ -1,0 +1,11 @@
+// The policy and the backend on the virtual GPU.
+#pragma once
+
+#include "hip_backend/hip_backend.h"
+
+namespace fenceline::hip {
+
+std::unique_ptr<Policy> make_virtual_policy(const HipOptions& options);
+std::unique_ptr<Backend> make_virtual_backend(const HipOptions& options);
+
+}  // namespace fenceline::hip

@@ -1,0 +1,30 @@
+// Answers the requests of hip_backend/wire.h with one loaded runtime.
+#pragma once
+
+#include <optional>
+
+#include "hip_backend/worker/stamping.h"
+
+namespace fenceline::hip {
+
+class Service {
+ public:
+  // `gpu` is null on real hardware. With `stamps`, runs are watched as on real hardware. Throws Undecided.
+  Service(const std::string& library, virtual_gpu::Control* gpu, bool stamps);
+
+  // Puts what follows the status into `body`.
+  Status answer(WireReader& request, WireWriter& body);
+  // An error or a deadlock has left the runtime in a state that later cases must not meet.
+  bool is_spoiled() const { return is_spoiled_; }
+
+ private:
+  void serve(WireReader& request, WireWriter& answer);
+  void trace(Submission& submission, const Workload& workload, uint32_t launches, WireWriter& answer);
+
+  virtual_gpu::Control* gpu_;
+  std::optional<Devices> devices_;
+  std::optional<Stamper> stamper_;
+  bool is_spoiled_ = false;
+};
+
+}  // namespace fenceline::hip

@@ -1,0 +1,51 @@
+#include "hip_backend/worker/workload.h"
+
+namespace fenceline::hip {
+
+Workload::Workload(Devices& devices, const Graph& flat, hipHostFn_t host_function, Stamping stamping)
+    : devices_(devices), flat_(flat), host_function_(host_function), stamping_(std::move(stamping)) {
+  for (NodeId node = 0; node < flat.size(); ++node) {
+    devices.node_kernel(flat.device(node));
+    if (flat.kind(node) != NodeKind::kMemcpy && flat.kind(node) != NodeKind::kMemset) continue;
+    destinations_.resize(flat.size());
+    destinations_[node] = devices.block(flat.device(node), writers_.size());
+    writers_.emplace(reinterpret_cast<uint64_t>(destinations_[node]), node);
+    devices.pinned_block();
+  }
+}
+
+KernelArguments Workload::arguments(Slot slot) const {
+  KernelArguments result{.slot = slot};
+  if (stamping_) stamping_(result);
+  return result;
+}
+
+void Workload::launch(Slot slot, uint32_t device, hipStream_t stream, bool any_order) const {
+  KernelArguments values = arguments(slot);
+  auto pointers = values.pointers();
+  hipFunction_t kernel = devices_.node_kernel(device);
+  if (any_order) {
+    HIP_CALL(hipExtModuleLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream, pointers.data(), nullptr, nullptr, nullptr,
+             kAnyOrderLaunch);
+  } else {
+    HIP_CALL(hipModuleLaunchKernel, kernel, 1, 1, 1, 1, 1, 1, 0, stream, pointers.data(), nullptr);
+  }
+}
+
+Copy Workload::copy(NodeId node) const {
+  if (flat_.cost_us(node) >= kUploadUs) {
+    return {destination(node), devices_.pinned_block(), Devices::kBlockBytes, hipMemcpyHostToDevice};
+  }
+  return {destination(node), devices_.source_block(flat_.device(node)), kSmallBytes, hipMemcpyDeviceToDevice};
+}
+
+NodeId Workload::node_writing(uint64_t address) const {
+  const auto found = writers_.find(address);
+  return found == writers_.end() ? kNoNode : found->second;
+}
+
+hipEvent_t Workload::new_event(uint32_t device) {
+  return devices_.event(device, events_taken_[devices_.select(device)]++);
+}
+
+}  // namespace fenceline::hip
