@@ -4,7 +4,7 @@ package(default_visibility = ["//:above_formats"])
 
 library(
     name = "limits",
-    srcs = [],
+    deps = ["@deps//:fmt"],
 )
 
 library(
@@ -78,6 +78,7 @@ library(
     deps = [
         ":child_runs",
         ":document",
+        ":json_edges",
         ":json_reader",
         ":json_writer",
         ":limits",
@@ -89,12 +90,75 @@ library(
 )
 
 library(
-    name = "read",
+    name = "json_edges",
+    srcs = [],
+    deps = [
+        ":json_reader",
+        ":node_rules",
+        ":text",
+    ],
+)
+
+library(
+    name = "palette",
+    srcs = [],
+)
+
+library(
+    name = "op_index",
+    deps = ["//model:schedule"],
+)
+
+library(
+    name = "dot",
+    srcs = glob(["dot/*"]),
     visibility = ["//visibility:public"],
     deps = [
         ":document",
         ":file",
+        ":json_reader",
+        ":json_writer",
+        ":limits",
+        ":node_rules",
+        ":op_index",
+        ":palette",
+        ":text",
+        "@deps//:cgraph",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "dagbench",
+    deps = [
+        ":document",
+        ":json_edges",
+        ":json_reader",
+        ":limits",
+    ],
+)
+
+library(
+    name = "torch_trace",
+    deps = [
+        ":document",
+        ":json_reader",
+        ":limits",
+        ":text",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "read",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":dagbench",
+        ":document",
+        ":dot",
+        ":file",
         ":json",
         ":text",
+        ":torch_trace",
     ],
 )

@@ -14,7 +14,7 @@ struct Document {
   bool has_ops = false;
   // In words, as in "CUDA graph dump".
   std::string_view format;
-  // Why the ops are not the whole truth. A check of them is inconclusive for these reasons, whatever it finds.
+  // Why the file does not tell the whole order. A check that finds no fault is inconclusive for these reasons.
   std::vector<std::string> doubts;
   // For standard error: what the reader passed over.
   std::vector<std::string> warnings;

@@ -25,6 +25,8 @@ Schedule ops_from_json(JsonValue object, const Graph& graph);
 // Whole documents, ending in a newline.
 std::string to_json(const Graph& graph, JsonLayout layout = JsonLayout::kLines);
 std::string to_json(const Schedule& schedule, JsonLayout layout = JsonLayout::kLines);
+// Its graph or its schedule, with its doubts under "inconclusive".
+std::string to_json(const Document& document);
 // The same as one value of a larger document.
 void write_json(JsonWriter& json, const Graph& graph);
 void write_json(JsonWriter& json, const Schedule& schedule);

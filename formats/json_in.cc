@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "formats/json.h"
+#include "formats/json_edges.h"
 #include "formats/limits.h"
 #include "formats/node_rules.h"
 #include "formats/ops_reader.h"
@@ -12,17 +13,17 @@
 namespace fenceline {
 namespace {
 
-constexpr std::array<std::string_view, 8> kDocumentKeys = {"format",        "nodes",  "edges",   "ops",
-                                                           "launch_stream", "queues", "release", "streams"};
+constexpr std::array<std::string_view, 9> kDocumentKeys = {
+    "format", "nodes", "edges", "ops", "launch_stream", "queues", "release", "streams", "inconclusive"};
 constexpr std::array<std::string_view, 3> kChildKeys = {"format", "nodes", "edges"};
 constexpr std::array<std::string_view, 10> kNodeKeys = {"id",      "cost_us",  "kind",  "label",  "device",
                                                         "enabled", "complete", "reads", "writes", "graph"};
 
-std::vector<std::string> read_buffers(const std::optional<JsonValue>& names) {
-  std::vector<std::string> buffers;
-  if (!names) return buffers;
-  for (const JsonValue name : names->items()) buffers.emplace_back(name.string());
-  return buffers;
+std::vector<std::string> read_strings(const std::optional<JsonValue>& names) {
+  std::vector<std::string> strings;
+  if (!names) return strings;
+  for (const JsonValue name : names->items()) strings.emplace_back(name.string());
+  return strings;
 }
 
 class GraphReader {
@@ -34,30 +35,11 @@ class GraphReader {
     GraphBuilder builder;
     builder.reserve(nodes.size(), edges ? edges->size() : 0);
     for (const JsonValue node : nodes.items()) read_node(node, builder, ids, nesting);
-    if (edges) for_each_edge(*edges, ids, [&](Edge edge) { builder.add_edge(edge.from, edge.to); });
-    try {
-      return std::move(builder).build();
-    } catch (const CycleError& cycle) {
-      std::vector<Edge> written;
-      for_each_edge(*edges, ids, [&](Edge edge) { written.push_back(edge); });
-      auto closing = edges->items().begin();
-      for (size_t before = closing_edge(cycle, written); before > 0; --before) ++closing;
-      (*closing).fail(printable(cycle.what()));
-    }
+    if (!edges) return std::move(builder).build();
+    return build_with_edges(std::move(builder), ids, *edges, [](JsonValue edge) { return edge.two_strings(); });
   }
 
  private:
-  static void for_each_edge(JsonValue edges, const NameIndex& ids, const auto& visit) {
-    for (const JsonValue edge : edges.items()) {
-      const auto [from, to] = edge.two_strings();
-      const Edge found{ids.find(from), ids.find(to)};
-      if (found.from == NameIndex::kAbsent || found.to == NameIndex::kAbsent) {
-        edge.fail(fmt::format("unknown node {}", in_quotes(found.from == NameIndex::kAbsent ? from : to)));
-      }
-      visit(found);
-    }
-  }
-
   void read_node(JsonValue object, GraphBuilder& builder, NameIndex& ids, uint32_t nesting) {
     const auto fields = object.fields(kNodeKeys, &other_node_keys);
     const auto& [id, cost, kind, label, device, enabled, complete, reads, writes, graph] = fields;
@@ -71,7 +53,7 @@ class GraphReader {
     }
 
     Node node{
-        .id = std::string(name), .cost_us = cost_us, .reads = read_buffers(reads), .writes = read_buffers(writes)};
+        .id = std::string(name), .cost_us = cost_us, .reads = read_strings(reads), .writes = read_strings(writes)};
     if (graph) node.kind = NodeKind::kChild;
     if (kind) {
       const std::optional<NodeKind> named = parse_node_kind(kind->string());
@@ -89,9 +71,7 @@ class GraphReader {
   }
 
   Graph read_child(JsonValue object, uint32_t nesting) {
-    if (nesting > GraphBuilder::kMaxNesting) {
-      object.fail(fmt::format("child graphs are nested deeper than the limit of {}", GraphBuilder::kMaxNesting));
-    }
+    if (nesting > GraphBuilder::kMaxNesting) object.fail(too_deep_message());
     const auto [format, nodes, edges] = object.fields(kChildKeys);
     NameIndex ids;
     return read(object.at("nodes"), edges, ids, nesting);
@@ -117,7 +97,7 @@ void warn_of(std::span<const JsonMember> ignored, std::string_view where, Docume
 
 Document document_from_json(JsonValue object) {
   std::vector<JsonMember> others;
-  const auto [format, nodes, edges, ops, launch_stream, queues, release, streams] =
+  const auto [format, nodes, edges, ops, launch_stream, queues, release, streams, doubts] =
       object.fields(kDocumentKeys, &others);
   if (format) check_format(*format, ops.has_value());
   if (!nodes) object.fail("the key \"nodes\" is missing");
@@ -130,7 +110,8 @@ Document document_from_json(JsonValue object) {
   NameIndex ids(nodes->size());
   Document document{.schedule = {.graph = reader.read(*nodes, edges, ids, /*nesting=*/0)},
                     .has_ops = ops.has_value(),
-                    .format = "JSON"};
+                    .format = "JSON",
+                    .doubts = read_strings(doubts)};
   if (ops) {
     const Graph& graph = document.graph();
     document.schedule = read_ops({*ops, launch_stream, queues, release}, graph, std::move(ids), graph.size());
@@ -142,7 +123,7 @@ Document document_from_json(JsonValue object) {
 
 Schedule ops_from_json(JsonValue object, const Graph& graph) {
   std::vector<JsonMember> others;
-  const auto [format, nodes, edges, ops, launch_stream, queues, release, streams] =
+  const auto [format, nodes, edges, ops, launch_stream, queues, release, streams, doubts] =
       object.fields(kDocumentKeys, &others);
   return read_ops({object.at("ops"), launch_stream, queues, release}, graph, NameIndex(graph.flat().size()),
                   /*indexed=*/0);

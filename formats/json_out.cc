@@ -151,6 +151,15 @@ std::string to_json(const Schedule& schedule, JsonLayout layout) {
   return std::move(json).finish();
 }
 
+std::string to_json(const Document& document) {
+  JsonWriter json;
+  json.begin_object().field("format", document.has_ops ? kScheduleFormat : kGraphFormat);
+  if (!document.doubts.empty()) json.key("inconclusive").list(document.doubts);
+  write_graph_fields(json, document.graph());
+  if (document.has_ops) write_ops_fields(json, document.schedule);
+  return std::move(json.end()).finish();
+}
+
 void write_timing_fields(JsonWriter& json, const Timing& timing) {
   json.field("launch_us", timing.launch_us).field("wait_us", timing.wait_us).field("signal_us", timing.signal_us);
 }

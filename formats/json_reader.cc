@@ -121,9 +121,7 @@ double JsonValue::number() const {
 
 double JsonValue::microseconds() const {
   const double value = number();
-  if (value < 0) fail(fmt::format("must not be negative, found {}", value));
-  if (value > kMaxMicroseconds)
-    fail(fmt::format("{} is above the limit of {:g} microseconds", value, kMaxMicroseconds));
+  if (const auto refusal = refuse_microseconds(value)) fail(*refusal);
   return std::abs(value);
 }
 

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace fenceline {
 
@@ -20,7 +22,15 @@ inline constexpr size_t kMaxDotNesting = 64;
 inline constexpr size_t kMaxDotAttributeNames = 256;
 // `{a b c} -> {d e f}` makes nine edges out of six words.
 inline constexpr size_t kMaxDotEdges = 8'000'000;
+inline constexpr size_t kMaxDotSubgraphs = 500'000;
+// A module that is used twice counts twice.
+inline constexpr size_t kMaxDotNodes = 2'000'000;
 // libcgraph's parser keeps all of `a -> b -> c` on a stack of fixed size.
 inline constexpr size_t kMaxDotChain = 2'000;
+
+inline constexpr size_t kMaxTraceStreams = 1'024;
+
+// Why `value` cannot be a time or a cost, if it cannot.
+std::optional<std::string> refuse_microseconds(double value);
 
 }  // namespace fenceline

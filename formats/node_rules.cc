@@ -42,6 +42,10 @@ std::string unknown_kind_message(std::string_view name) {
   return message;
 }
 
+std::string too_deep_message() {
+  return fmt::format("child graphs are nested deeper than the limit of {}", GraphBuilder::kMaxNesting);
+}
+
 size_t closing_edge(const CycleError& cycle, std::span<const Edge> edges) {
   const std::span<const NodeId> nodes = cycle.nodes();
   boost::unordered_flat_map<NodeId, NodeId> unseen;

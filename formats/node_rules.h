@@ -34,6 +34,7 @@ std::optional<std::string> claim_id(NameIndex& ids, std::string_view id, NodeId 
 // In any letter case.
 std::optional<NodeKind> parse_node_kind(std::string_view name);
 std::string unknown_kind_message(std::string_view name);
+std::string too_deep_message();
 
 // The edge of the cycle that was written last, and so closed it, as an index into `edges`.
 size_t closing_edge(const CycleError& cycle, std::span<const Edge> edges);
