@@ -16,14 +16,15 @@ def embed(name, file, **kwargs):
         ".balign 4096",
         ".globl fenceline_{0}, fenceline_{0}_end",
         "fenceline_{0}:",
-        '.incbin "$(execpath {1})"',
+        '.incbin "{1}"',
         "fenceline_{0}_end:",
     ]
     native.genrule(
         name = name + "_source",
         srcs = [file],
         outs = [name + ".S"],
-        cmd = "cat >$@ <<'END'\n" + "\n".join(lines).format(name, file) + "\nEND",
+        # The checksum makes the source change with the file, since Bazel does not see through .incbin.
+        cmd = "cat >$@ <<END\n// $$(cksum <$<)\n" + "\n".join(lines).format(name, "$<") + "\nEND",
         **kwargs
     )
     cc_library(name = name, srcs = [name + ".S"], additional_compiler_inputs = [file], **kwargs)

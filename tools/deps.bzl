@@ -23,7 +23,8 @@ cc_toolchain_config(
     abi_version = "",
     compiler = "gcc",
     cpu = "k8",
-    cxx_builtin_include_directories = ["%PREFIX%"],
+    # Not the whole prefix: Bazel's output root is in it, and changes to headers under these are not tracked.
+    cxx_builtin_include_directories = ["%PREFIX%/" + path for path in ["include", "lib/gcc", "x86_64-conda-linux-gnu"]],
     cxx_flags = ["-std=c++23", "-march=x86-64-v2"],
     dbg_compile_flags = ["-g"],
     host_system_name = "",

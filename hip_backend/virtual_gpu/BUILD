@@ -20,7 +20,7 @@ binary(
     additional_linker_inputs = ["exports.lds"],
     linkopts = [
         "-Wl,--version-script=$(location exports.lds)",
-        "-Wl,-soname,libhsa-runtime64.so.1",
+        "-Wl,-soname,libhsa-runtime64.so.1,--gc-sections,--strip-debug",
         "-l:libstdc++.a",
     ],
     linkshared = True,

@@ -28,7 +28,7 @@ embed(
         ]),
         linkopts = [
             "-l:libstdc++.a",
-            "-Wl,--exclude-libs,ALL",
+            "-Wl,--exclude-libs,ALL,--gc-sections,--strip-debug",
         ],
         tags = tags,
         deps = [
