@@ -1,0 +1,66 @@
+load("//tools:cc.bzl", "library")
+
+package(default_visibility = ["//:jobs_and_above"])
+
+library(
+    name = "names",
+    deps = [
+        "//formats:op_index",
+        "//formats:text",
+        "//model:finding",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "explanation",
+    deps = [
+        ":names",
+        "//formats:text",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "text",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":explanation",
+        "//formats:text",
+        "//model:finding",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "json",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":explanation",
+        "//formats:json_writer",
+        "//model:finding",
+    ],
+)
+
+library(
+    name = "escape",
+    deps = ["//formats:text"],
+)
+
+library(
+    name = "table",
+    deps = [
+        ":escape",
+        "//formats:text",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "page",
+    deps = [
+        ":escape",
+        ":table",
+        "@deps//:fmt",
+    ],
+)

@@ -1,0 +1,255 @@
+#include "report/explanation.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
+
+#include "formats/text.h"
+
+namespace fenceline {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+// The start of a long list sets the scene and its end shows the fault, so the middle goes.
+Lines abridged(size_t count, size_t head, size_t tail, std::string_view noun, const auto& line_at) {
+  Lines lines;
+  for (size_t index = 0; index < count; ++index) {
+    if (index == head && count > head + tail + 1) {
+      lines.push_back(fmt::format("... {} more {} ...", count - head - tail, noun));
+      index = count - tail;
+    }
+    lines.push_back(line_at(index));
+  }
+  return lines;
+}
+
+std::string buffer_text(const Names& names, const Finding& finding) {
+  if (!finding.buffer) return "a buffer";
+  return "buffer " + short_name(names.schedule().graph.flat().buffer_name(*finding.buffer));
+}
+
+std::string unordered_headline(const Names& names, const Finding& finding) {
+  const std::string before = names.node_text(finding.before);
+  const std::string after = names.node_text(finding.after);
+  if (finding.before == kEntry)
+    return after + " can start before earlier work on the launch stream (@entry) has finished";
+  if (finding.after == kExit)
+    return "later work on the launch stream (@exit) can start before " + before + " has finished";
+  return fmt::format("{} can start before {} has finished", after, before);
+}
+
+std::string lifetime_headline(const Names& names, const Finding& finding) {
+  const std::string use = fmt::format("{} touches {}", names.node_text(finding.node), buffer_text(names, finding));
+  if (finding.before != kNoNode) return fmt::format("{} after {} has freed it", use, names.node_text(finding.before));
+  if (finding.after != kNoNode)
+    return fmt::format("{} before {} has allocated it", use, names.node_text(finding.after));
+  return use + " while it is not allocated";
+}
+
+Lines detail_lines(const Finding& finding) {
+  constexpr size_t kMaxLineLength = 400;
+  std::vector<std::string_view> lines;
+  for (const auto line : std::views::split(trimmed(finding.detail), '\n')) lines.emplace_back(line);
+  return abridged(lines.size(), 4, 12, "lines", [&](size_t index) { return printable(lines[index], kMaxLineLength); });
+}
+
+std::string detail_headline(const Names& names, const Finding& finding) {
+  if (const Lines lines = detail_lines(finding); !lines.empty()) return lines.front();
+  if (finding.before == kNoNode || finding.after == kNoNode) return "no cause was given";
+  return fmt::format("the judges disagree on whether {} is ordered before {}", names.node_text(finding.before),
+                     names.node_text(finding.after));
+}
+
+std::string access_text(const Names& names, NodeId node, BufferId buffer) {
+  const Graph& flat = names.schedule().graph.flat();
+  const std::span<const Access> accesses = flat.accesses(node);
+  const auto access = std::ranges::find(accesses, buffer, &Access::buffer);
+  const char* verb = access != accesses.end() && access->writes ? " writes" : " reads";
+  if (flat.kind(node) == NodeKind::kAlloc) verb = " allocates";
+  if (flat.kind(node) == NodeKind::kFree) verb = " frees";
+  return short_name(names.id(node)) + verb;
+}
+
+Lines owed_lines(const Names& names, const Finding& finding) {
+  if (finding.debt == Debt::kEntry) return {"the launch: no root may start before earlier work on its stream is done"};
+  if (finding.debt == Debt::kExit && !finding.buffer) return {"the launch: its stream must wait for every leaf"};
+  if (finding.buffer && finding.before < kEntry && finding.after < kEntry) {
+    return {fmt::format("{}, which {} and {}", buffer_text(names, finding),
+                        access_text(names, finding.before, *finding.buffer),
+                        access_text(names, finding.after, *finding.buffer))};
+  }
+  if (finding.edges.empty()) return {};
+  const Lines edges = abridged(finding.edges.size(), 3, 3, "edges", [&](size_t index) {
+    const Edge edge = finding.edges[index];
+    if (names.joins_launches(edge)) return std::string("launch 1 -> launch 2");
+    return short_name(names.id(edge.from)) + " -> " + short_name(names.id(edge.to));
+  });
+  if (edges.size() > 1) return {fmt::format("the edges {}, through nodes that do no work", fmt::join(edges, ", "))};
+  if (names.joins_launches(finding.edges[0])) return {"the relaunch: the second launch must follow the first"};
+  return {"the edge " + edges[0]};
+}
+
+Lines op_lines(const Names& names, const Finding& finding) {
+  std::vector<OpId> ops;
+  for (const NodeId node : {finding.before, finding.node, finding.after}) {
+    if (node < kEntry && names.index().run_of(node) != kNoOp) ops.push_back(names.index().run_of(node));
+  }
+  if (cause_of(finding) == FindingKind::kRepeated && !ops.empty()) {
+    const std::vector<Op>& all = names.schedule().ops;
+    for (OpId op = ops[0] + 1; op < all.size(); ++op) {
+      if (all[op].kind == OpKind::kRun && all[op].target == finding.node) ops.push_back(op);
+    }
+  }
+  return abridged(ops.size(), 3, 1, "runs", [&](size_t index) {
+    const NodeId node = names.op(ops[index]).target;
+    const std::string_view label = names.schedule().graph.flat().label(node);
+    return names.op_text(ops[index]) + (label.empty() ? "" : ": " + short_name(label));
+  });
+}
+
+// A run that finishes at once takes one line.
+struct Move {
+  OpId op;
+  std::string_view verb;
+};
+
+std::vector<Move> moves_of(const Names& names, std::span<const Step> witness) {
+  std::vector<Move> moves;
+  for (const Step step : witness) {
+    if (step.finishes && !moves.empty() && moves.back().op == step.op) {
+      moves.back().verb = "run";
+    } else {
+      const OpKind kind = names.op(step.op).kind;
+      moves.push_back({step.op, kind != OpKind::kRun ? to_string(kind) : step.finishes ? "finish" : "start"});
+    }
+  }
+  return moves;
+}
+
+std::string witness_ending(const Names& names, const Finding& finding) {
+  if (cause_of(finding) == FindingKind::kDeadlock) return "now no stream can move";
+  if (finding.before == kNoNode) return "";
+  const std::string before = names.node_text(finding.before);
+  if (cause_of(finding) == FindingKind::kStale) return "but no system fence has published the write of " + before;
+  const OpId run = finding.before == kEntry ? kEntry : names.index().run_of(finding.before);
+  const bool started = std::ranges::contains(finding.witness, run, &Step::op);
+  return "but " + before + (started ? " is still running" : " has not run yet");
+}
+
+Lines witness_lines(const Names& names, const Finding& finding) {
+  const std::vector<Move> moves = moves_of(names, finding.witness);
+  Lines lines = abridged(moves.size(), 3, 9, "steps", [&](size_t index) {
+    const auto [op, verb] = moves[index];
+    const std::string action = fmt::format("{} {}", verb, short_name(names.target(op)));
+    const std::string line =
+        fmt::format("stream {:<2} {:<24} {}", names.op(op).stream, action, names.position_text(op));
+    return std::string(trimmed(line));
+  });
+  if (const std::string ending = witness_ending(names, finding); !lines.empty() && !ending.empty()) {
+    lines.push_back(ending);
+  }
+  return lines;
+}
+
+std::string blocked_line(const Names& names, Blocked blocked) {
+  const std::string stuck = names.op_text(blocked.op);
+  if (blocked.behind == kNoOp) return stuck + " waits for a signal that nothing is left to set";
+  if (blocked.behind == blocked.op) return stuck + " waits for a later op of its own stream";
+  return fmt::format("{} is stuck behind {}", stuck, names.op_text(blocked.behind));
+}
+
+Lines blocked_lines(const Names& names, const Finding& finding) {
+  Lines lines = abridged(finding.blocked.size(), 6, 4, "blocked ops",
+                         [&](size_t index) { return blocked_line(names, finding.blocked[index]); });
+  const std::vector<SharedQueue>& queues = names.schedule().queues;
+  if (lines.empty() || queues.empty()) return lines;
+  const Lines shared = abridged(queues.size(), 3, 1, "pairs", [&](size_t index) {
+    return fmt::format("{} and {}", queues[index].host_stream, queues[index].stream);
+  });
+  lines.push_back(fmt::format("streams that share a hardware queue block each other: {}", fmt::join(shared, "; ")));
+  return lines;
+}
+
+Lines repair_lines(const Names& names, const Finding& finding) {
+  if (finding.repair) return {repair_text(names, *finding.repair)};
+  if (cause_of(finding) != FindingKind::kUnordered || finding.witness.empty()) return {};
+  return {"no one wait helps, since the schedule forces the opposite order"};
+}
+
+}  // namespace
+
+std::string headline(const Names& names, const Finding& finding) {
+  switch (cause_of(finding)) {
+    case FindingKind::kUnordered:
+      return unordered_headline(names, finding);
+    case FindingKind::kStale:
+      return fmt::format("{} may not see what {} wrote to {}", names.node_text(finding.after),
+                         names.node_text(finding.before), buffer_text(names, finding));
+    case FindingKind::kDeadlock:
+      return finding.certain ? "the schedule can never finish" : "under some timings the schedule never finishes";
+    case FindingKind::kMissing:
+      return "no op runs " + names.node_text(finding.node);
+    case FindingKind::kRepeated:
+      return "more than one op runs " + names.node_text(finding.node);
+    case FindingKind::kLifetime:
+      return lifetime_headline(names, finding);
+    default:
+      return detail_headline(names, finding);
+  }
+}
+
+std::string repair_text(const Names& names, const Repair& repair) {
+  if (repair.kind == Repair::Kind::kFence) {
+    return fmt::format("add a system fence {} {}", repair.before == kExit ? "at" : "before",
+                       names.op_text(repair.before));
+  }
+  const std::string wait =
+      fmt::format("record an event {} {}, and wait for it {} {}", repair.after == kEntry ? "at" : "after",
+                  names.op_text(repair.after), repair.before == kExit ? "at" : "before", names.op_text(repair.before));
+  return repair.kind == Repair::Kind::kWait ? wait : wait + "; the record must be submitted before the wait";
+}
+
+Explanation explain(const Names& names, const Finding& finding) {
+  Explanation explanation{.headline = headline(names, finding)};
+  const auto add = [&](std::string_view title, Lines lines) {
+    if (!lines.empty()) explanation.parts.push_back({title, std::move(lines)});
+  };
+  Lines detail = detail_lines(finding);
+  std::erase(detail, explanation.headline);
+  add("detail", std::move(detail));
+  add("owed by", owed_lines(names, finding));
+  add("ops", op_lines(names, finding));
+  add("witness", witness_lines(names, finding));
+  add("blocked", blocked_lines(names, finding));
+  add("repair", repair_lines(names, finding));
+  return explanation;
+}
+
+std::vector<const Finding*> telling_findings(const Report& report, size_t count) {
+  std::set<std::pair<FindingKind, Debt>> seen;
+  std::vector<const Finding*> firsts;
+  std::vector<const Finding*> others;
+  for (const Finding& finding : report.findings) {
+    (seen.emplace(cause_of(finding), finding.debt).second ? firsts : others).push_back(&finding);
+  }
+  firsts.insert(firsts.end(), others.begin(), others.end());
+  firsts.resize(std::min(firsts.size(), count));
+  return firsts;
+}
+
+std::string verdict_line(const Report& report) {
+  if (report.verdict == Verdict::kOk) return "OK: every owed pair is ordered, under every timing";
+  if (report.verdict == Verdict::kInconclusive) return "INCONCLUSIVE: no fault was found, but none is ruled out";
+  std::map<FindingKind, size_t> counts;
+  for (const Finding& finding : report.findings) ++counts[finding.kind];
+  Lines kinds;
+  for (const auto [kind, count] : counts) kinds.push_back(fmt::format("{} {}", count, to_string(kind)));
+  return fmt::format("FAULT: {}", fmt::join(kinds, ", "));
+}
+
+}  // namespace fenceline

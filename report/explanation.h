@@ -1,0 +1,37 @@
+// A finding in words, for the terminal, for JSON and for the page alike. It is short however long the witness is.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "report/names.h"
+
+namespace fenceline {
+
+struct Explanation {
+  struct Part {
+    // "detail", "owed by", "ops", "witness", "blocked" or "repair".
+    std::string_view title;
+    std::vector<std::string> lines;
+  };
+  std::string headline;
+  std::vector<Part> parts;
+};
+
+// As in "B can start before A has finished".
+std::string headline(const Names& names, const Finding& finding);
+std::string repair_text(const Names& names, const Repair& repair);
+Explanation explain(const Names& names, const Finding& finding);
+
+// For a relaunch, what goes wrong in it.
+inline FindingKind cause_of(const Finding& finding) {
+  return finding.kind == FindingKind::kRelaunch ? finding.relaunch_kind : finding.kind;
+}
+
+// At most `count` findings, the first of each kind ahead of the rest, so that a common kind hides no rare one.
+std::vector<const Finding*> telling_findings(const Report& report, size_t count);
+
+// As in "FAULT: 2 unordered, 1 deadlock".
+std::string verdict_line(const Report& report);
+
+}  // namespace fenceline
