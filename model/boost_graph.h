@@ -58,6 +58,11 @@ namespace fenceline {
 
 using BoostTraits = boost::graph_traits<Graph>;
 
+// For boost::transitive_reduction, which looks for a type in the graph's class and not in its traits.
+struct WithNestedTypes : Graph {
+  using out_edge_iterator = BoostTraits::out_edge_iterator;
+};
+
 inline uint32_t num_vertices(const Graph& graph) { return graph.size(); }
 inline auto vertices(const Graph& graph) {
   return std::pair(BoostTraits::vertex_iterator(0), BoostTraits::vertex_iterator(graph.size()));
@@ -92,3 +97,10 @@ inline boost::typed_identity_property_map<NodeId> get(boost::vertex_index_t /*pr
 inline NodeId get(boost::vertex_index_t /*property*/, const Graph& /*graph*/, NodeId node) { return node; }
 
 }  // namespace fenceline
+
+template <>
+struct boost::graph_traits<fenceline::WithNestedTypes> : boost::graph_traits<fenceline::Graph> {};
+
+template <>
+struct boost::property_map<fenceline::WithNestedTypes, boost::vertex_index_t>
+    : boost::property_map<fenceline::Graph, boost::vertex_index_t> {};

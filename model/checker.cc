@@ -31,7 +31,7 @@ void measure(const Analysis& analysis, const Timing& timing, Stats& stats) {
   const Timeline times = checking::time_ops(analysis, timing);
   stats.makespan_us = times.makespan_us;
   stats.critical_path_us = critical_path_us(flat, timing);
-  stats.lower_bound_us = lower_bound_us(flat, stats.streams, timing);
+  stats.lower_bound_us = lower_bound_us(program.schedule(), stats.streams, timing);
   if (times.makespan_us > 0) stats.stream_use = times.busy_us / (times.makespan_us * stats.streams);
 }
 

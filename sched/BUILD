@@ -35,6 +35,14 @@ library(
 )
 
 library(
+    name = "relay",
+    deps = [
+        ":schedule_writer",
+        "//model:checker",
+    ],
+)
+
+library(
     name = "reduction",
     deps = ["//model:graph"],
 )
@@ -122,6 +130,7 @@ library(
         ":segmented",
         "//sched/adaptivecpp:runtime",
         "//sched/rocm",
+        "//sched/search:fast",
         "//sched/sycl:partitions",
     ],
 )

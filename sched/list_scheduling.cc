@@ -91,10 +91,8 @@ Schedule schedule_heft(const Graph& graph, const PolicyOptions& options) {
   return insert_markers(graph, owed, placement);
 }
 
-Schedule schedule_critical_path(const Graph& graph, const PolicyOptions& options) {
-  const Graph owed = with_buffer_edges(graph);
-  const StreamPool pool(owed, options.streams);
-  const std::vector<double> rank = upward_ranks(owed, options.timing, /*edge_us=*/0);
+Placement place_by_critical_path(const Graph& owed, const StreamPool& pool, const Timing& timing) {
+  const std::vector<double> rank = upward_ranks(owed, timing, /*edge_us=*/0);
   Placement placement{.stream = std::vector<StreamId>(owed.size())};
 
   // Highest rank first, for each device under its first stream.
@@ -107,7 +105,7 @@ Schedule schedule_critical_path(const Graph& graph, const PolicyOptions& options
   double now = 0;
   const auto start = [&](NodeId node) {
     placement.order.push_back(node);
-    running.emplace(now + options.timing.run_us(owed, node), node);
+    running.emplace(now + timing.run_us(owed, node), node);
   };
   const auto enlist = [&](NodeId node) {
     if (owed.silent(node)) return start(node);
@@ -129,7 +127,12 @@ Schedule schedule_critical_path(const Graph& graph, const PolicyOptions& options
     }
     if (running.empty()) break;
   }
-  return insert_markers(graph, owed, placement);
+  return placement;
+}
+
+Schedule schedule_critical_path(const Graph& graph, const PolicyOptions& options) {
+  const Graph owed = with_buffer_edges(graph);
+  return insert_markers(graph, owed, place_by_critical_path(owed, StreamPool(owed, options.streams), options.timing));
 }
 
 }  // namespace fenceline

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "model/policy.h"
+#include "sched/streams.h"
 
 namespace fenceline {
 
@@ -13,5 +14,7 @@ Schedule schedule_heft(const Graph& graph, const PolicyOptions& options = {});
 // Plain critical-path list scheduling: whenever a stream is idle, it takes the ready node of highest rank. It plans as
 // if waits were free.
 Schedule schedule_critical_path(const Graph& graph, const PolicyOptions& options = {});
+// The same as a pass. The order is that of starting.
+Placement place_by_critical_path(const Graph& owed, const StreamPool& pool, const Timing& timing);
 
 }  // namespace fenceline

@@ -6,6 +6,7 @@
 #include "sched/baselines.h"
 #include "sched/list_scheduling.h"
 #include "sched/rocm/rocm.h"
+#include "sched/search/fast.h"
 #include "sched/segmented.h"
 #include "sched/sycl/partitions.h"
 
@@ -29,6 +30,8 @@ BuiltinPolicy with_own_stream_count(BuiltinPolicy policy) {
 std::span<const BuiltinPolicy> builtin_policies() {
   static const std::vector<BuiltinPolicy> policies = {
       {"segmented", "ROCm's segment design made correct, with no redundant wait", schedule_segmented},
+      {"fast", "the shortest makespan that a bounded search finds", schedule_fast},
+      {"lean", "the fewest waits at no longer a makespan than rocm-develop-rr", schedule_lean},
       with_faults(
           with_own_stream_count({"rocm-6.1", "ROCm 6.1: a stream for each depth-first path", schedule_rocm_6_1})),
       with_faults(with_own_stream_count(

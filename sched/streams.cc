@@ -9,6 +9,12 @@ Placement in_topological_order(const Graph& flat) {
   return {.order = {order.begin(), order.end()}, .stream = std::vector<StreamId>(flat.size())};
 }
 
+bool spans_devices(const Graph& graph) {
+  const Graph& flat = graph.flat();
+  return std::ranges::any_of(flat.topological_order(),
+                             [&](NodeId node) { return flat.device(node) != flat.device(0); });
+}
+
 StreamPool::StreamPool(const Graph& flat, uint32_t streams) : size_(std::clamp(streams, 1U, kMaxStreams)) {
   bool uses_device_0 = false;
   for (NodeId node = 0; node < flat.size(); ++node) {

@@ -21,6 +21,9 @@ struct Placement {
 // With everything on stream 0.
 Placement in_topological_order(const Graph& flat);
 
+// Whether its nodes, those of child graphs too, name more than one device.
+bool spans_devices(const Graph& graph);
+
 // The streams first, first + step and so on.
 struct StreamRange {
   StreamId first;

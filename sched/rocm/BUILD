@@ -55,5 +55,6 @@ library(
         ":segments_v1",
         ":segments_v2",
         "//sched:settings",
+        "//sched:streams",
     ],
 )

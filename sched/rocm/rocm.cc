@@ -7,6 +7,7 @@
 #include "sched/rocm/segments_v2.h"
 #include "sched/segments.h"
 #include "sched/settings.h"
+#include "sched/streams.h"
 
 namespace fenceline {
 namespace {
@@ -20,17 +21,9 @@ bool launches_any_order(const PolicyOptions& options) {
   return number_setting(options, kAsyncQueue, 0) != 0 && queues_of(options) == 1;
 }
 
-void refuse_several_devices(const Graph& graph) {
-  const Graph& flat = graph.flat();
-  for (NodeId node = 1; node < flat.size(); ++node) {
-    if (flat.device(node) != flat.device(0)) {
-      throw PolicyFailure(FindingKind::kRejected, "hipErrorNotSupported: the graph spans several devices");
-    }
-  }
-}
-
 Schedule schedule_develop(const Graph& graph, const PolicyOptions& options, SegmentMode mode) {
-  refuse_several_devices(graph);
+  if (spans_devices(graph))
+    throw PolicyFailure(FindingKind::kRejected, "hipErrorNotSupported: the graph spans devices");
   if (number_setting(options, kClassicPath, 0) != 0) {
     return rocm::launch_classic(graph, {.queues = queues_of(options),
                                         .next_stream = ClassicRules::NextStream::kAtDeadEnds,
@@ -75,7 +68,7 @@ Schedule schedule_rocm_7_2(const Graph& graph, const PolicyOptions& options) {
     throw PolicyFailure(FindingKind::kCrash,
                         "the graph falls back to the classic scheduler, but its child graphs do not");
   }
-  return rocm::launch_classic(graph, {.queues = queues_of(options), .depth_first = false});
+  return rocm::launch_classic(graph, {.queues = queues_of(options)});
 }
 
 Schedule schedule_rocm_develop(const Graph& graph, const PolicyOptions& options) {

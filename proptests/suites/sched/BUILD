@@ -1,0 +1,56 @@
+load("//tools:cc.bzl", "library", "unit_test")
+
+library(
+    name = "reference",
+    visibility = ["//bench/sched:__pkg__"],
+    deps = [
+        "//model:boost_graph",
+        "//model:random",
+        "//model:timing",
+    ],
+)
+
+unit_test(
+    name = "properties_test",
+    srcs = [
+        "adaptivecpp_test.cc",
+        "passes_test.cc",
+        "policies_test.cc",
+    ],
+    env = {"RC_PARAMS": "seed=1 max_success=400"},
+    deps = [
+        ":reference",
+        "//model:checker",
+        "//proptests:rapidcheck",
+        "//sched:policies",
+        "//sched:prune",
+    ],
+)
+
+unit_test(
+    name = "recorded_test",
+    data = [
+        "//sched/testdata:acpp-pruning.jsonl",
+        "//sched/testdata:rocm-recorded.jsonl",
+    ],
+    deps = [
+        "//formats:json_reader",
+        "//model:checker",
+        "//sched:policies",
+        "//sched:prune",
+    ],
+)
+
+unit_test(
+    name = "quality_test",
+    size = "medium",
+    data = ["//examples/graphs:models"],
+    deps = [
+        ":reference",
+        "//formats:read",
+        "//model:checker",
+        "//proptests:generators",
+        "//proptests:graph_text",
+        "//sched:policies",
+    ],
+)
