@@ -162,3 +162,55 @@ library(
         ":torch_trace",
     ],
 )
+
+library(
+    name = "promela",
+    deps = [
+        ":limits",
+        ":op_index",
+        "//model:owed",
+        "//model:schedule",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "perfetto",
+    deps = [
+        ":json_writer",
+        ":op_index",
+        "//model:checker",
+        "//model:timing",
+    ],
+)
+
+library(
+    name = "hip_program",
+    srcs = [
+        "hip_program.cc",
+        "hip_program_text.h",
+    ],
+    deps = [
+        ":op_index",
+        ":text",
+        "//model:owed",
+        "//model:schedule",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "convert",
+    visibility = ["//visibility:public"],
+    deps = [
+        ":document",
+        ":dot",
+        ":hip_program",
+        ":json",
+        ":perfetto",
+        ":promela",
+        ":text",
+        "//model:timing",
+        "@deps//:fmt",
+    ],
+)

@@ -14,6 +14,7 @@ Document document_from_dot(const Source& source);
 // Reads back as the same graph.
 std::string to_dot(const Graph& graph);
 // The graph again, its nodes coloured by stream and its waits drawn as dashed arrows, which the reader passes over.
-std::string to_dot(const Schedule& schedule);
+// Document::doubts go into the graph attribute `inconclusive`.
+std::string to_dot(const Schedule& schedule, std::span<const std::string> doubts = {});
 
 }  // namespace fenceline

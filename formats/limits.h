@@ -30,6 +30,11 @@ inline constexpr size_t kMaxDotChain = 2'000;
 
 inline constexpr size_t kMaxTraceStreams = 1'024;
 
+// Spin runs at most 255 processes, and could search nothing near these sizes.
+inline constexpr size_t kMaxPromelaStreams = 250;
+inline constexpr size_t kMaxPromelaOps = 10'000;
+inline constexpr size_t kMaxPromelaPairs = 1'000'000;
+
 // Why `value` cannot be a time or a cost, if it cannot.
 std::optional<std::string> refuse_microseconds(double value);
 

@@ -64,3 +64,23 @@ library(
         "@deps//:fmt",
     ],
 )
+
+library(
+    name = "view",
+    srcs = ["view.cc"] + glob(["view/*"]),
+    visibility = ["//visibility:public"],
+    deps = [
+        ":escape",
+        ":explanation",
+        ":names",
+        ":page",
+        ":text",
+        "//formats:palette",
+        "//formats:text",
+        "//model:checker",
+        "//model:finding",
+        "//model:segments",
+        "//model:timing",
+        "@deps//:fmt",
+    ],
+)

@@ -20,18 +20,6 @@ std::string text_of(const Names& names, const Finding& finding) {
   return text;
 }
 
-std::string stats_text(const Stats& stats) {
-  std::string text = fmt::format("{}, {}, {}, {}", counted(stats.nodes, "node"), counted(stats.edges, "edge"),
-                                 counted(stats.streams, "stream"), counted(stats.waits, "wait"));
-  if (stats.waits > 0) text += fmt::format(" ({} redundant)", stats.redundant_waits);
-  if (stats.awaits > 0) text += ", " + counted(stats.awaits, "await");
-  if (stats.packets > 0) text += ", " + counted(stats.packets, "packet");
-  if (stats.makespan_us == 0) return text + "\n";
-  return text +
-         fmt::format("\nmakespan {:.1f} us, lower bound {:.1f} us, critical path {:.1f} us, stream use {:.0f}%\n",
-                     stats.makespan_us, stats.lower_bound_us, stats.critical_path_us, 100 * stats.stream_use);
-}
-
 std::string redundant_waits_text(const Names& names, std::span<const OpId> waits) {
   constexpr size_t kMaxListed = 8;
   std::string text = "\nredundant waits, which can all be removed together:\n";
@@ -54,6 +42,18 @@ std::string findings_of(const Names& names, const Report& report, size_t explain
 }
 
 }  // namespace
+
+std::string stats_text(const Stats& stats) {
+  std::string text = fmt::format("{}, {}, {}, {}", counted(stats.nodes, "node"), counted(stats.edges, "edge"),
+                                 counted(stats.streams, "stream"), counted(stats.waits, "wait"));
+  if (stats.waits > 0) text += fmt::format(" ({} redundant)", stats.redundant_waits);
+  if (stats.awaits > 0) text += ", " + counted(stats.awaits, "await");
+  if (stats.packets > 0) text += ", " + counted(stats.packets, "packet");
+  if (stats.makespan_us == 0) return text + "\n";
+  return text +
+         fmt::format("\nmakespan {:.1f} us, lower bound {:.1f} us, critical path {:.1f} us, stream use {:.0f}%\n",
+                     stats.makespan_us, stats.lower_bound_us, stats.critical_path_us, 100 * stats.stream_use);
+}
 
 std::string report_text(const Report& report) {
   const Names names(report);

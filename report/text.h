@@ -10,6 +10,9 @@ namespace fenceline {
 // The verdict, the findings, the notes, the cost and the redundant waits.
 std::string report_text(const Report& report);
 
+// The counts in one line and, if the schedule can finish, the times in another.
+std::string stats_text(const Stats& stats);
+
 // The findings alone: up to `explained` in full, one of each kind first, then some in a line each, then a count.
 std::string findings_explained(const Report& report, size_t explained = 3);
 

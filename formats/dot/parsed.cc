@@ -68,6 +68,7 @@ class Copier {
 
   void copy() {
     parsed_.name = agnameof(graph_);
+    parsed_.doubt = attribute(graph_, "inconclusive");
     if (Agnode_t* first = agfstnode(graph_)) first_sequence_ = AGSEQ(first);
     copy_nodes();
     copy_subgraphs(graph_, /*depth=*/1);

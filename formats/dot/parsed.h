@@ -42,6 +42,8 @@ class Column {
 struct Parsed {
   const Source& source;
   std::string name;
+  // The graph attribute `inconclusive`.
+  std::string doubt;
   std::vector<std::string> node_names;
   std::map<std::string, Column, std::less<>> attributes;
   // Without those that say `marker=true`, which picture a schedule's waits.

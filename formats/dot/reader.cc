@@ -10,8 +10,11 @@ Document document_from_dot(const Source& source) {
   dot::read_dump(parsed, outline);
   dot::read_attributes(parsed, outline);
   dot::link_children(parsed, outline, [&](NodeId node) { return "cluster_" + parsed.node_names[node]; });
-  Graph graph = dot::assemble(parsed, outline);
-  return {.schedule = {.graph = std::move(graph)}, .format = outline.format, .warnings = std::move(outline.warnings)};
+  Document document{.schedule = {.graph = dot::assemble(parsed, outline)},
+                    .format = outline.format,
+                    .warnings = std::move(outline.warnings)};
+  if (!parsed.doubt.empty()) document.doubts.push_back(parsed.doubt);
+  return document;
 }
 
 }  // namespace fenceline

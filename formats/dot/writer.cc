@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -50,8 +51,9 @@ class DotWriter {
  public:
   explicit DotWriter(const Schedule& schedule) : schedule_(schedule), flat_(schedule.graph.flat()), index_(schedule) {}
 
-  std::string write() && {
+  std::string write(std::span<const std::string> doubts) && {
     text_ = "digraph fenceline {\n  node [shape=box];\n";
+    if (!doubts.empty()) text_ += "  inconclusive=" + dot_string(fmt::to_string(fmt::join(doubts, "; "))) + ";\n";
     write_graph(schedule_.graph, /*base=*/0, "  ");
     write_markers();
     return std::move(text_) + "}\n";
@@ -115,7 +117,9 @@ class DotWriter {
 
 }  // namespace
 
-std::string to_dot(const Schedule& schedule) { return DotWriter(schedule).write(); }
+std::string to_dot(const Schedule& schedule, std::span<const std::string> doubts) {
+  return DotWriter(schedule).write(doubts);
+}
 std::string to_dot(const Graph& graph) { return to_dot(Schedule{.graph = graph}); }
 
 }  // namespace fenceline
