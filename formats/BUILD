@@ -179,6 +179,7 @@ library(
     deps = [
         ":json_writer",
         ":op_index",
+        ":overlap_rows",
         "//model:checker",
         "//model:timing",
     ],
@@ -212,5 +213,13 @@ library(
         ":text",
         "//model:timing",
         "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "overlap_rows",
+    deps = [
+        ":op_index",
+        "//model:checker",
     ],
 )

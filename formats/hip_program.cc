@@ -32,7 +32,7 @@ bool leaves_mark(NodeKind kind) {
 // A program is the fixed text around tables of the graph, and the two functions prepare() and submit().
 class Program {
  public:
-  Program(const Graph& graph, const HipOptions& options)
+  Program(const Graph& graph, const HipProgramOptions& options)
       : flat_(graph.flat()), options_(options), kinds_(flat_.size()) {
     for (NodeId node = 0; node < flat_.size(); ++node) {
       kinds_[node] = flat_.silent(node) ? NodeKind::kEmpty : flat_.kind(node);
@@ -146,7 +146,7 @@ const std::vector<unsigned> kSlow = {{{}
   }
 
   const Graph& flat_;
-  const HipOptions& options_;
+  const HipProgramOptions& options_;
   std::vector<NodeKind> kinds_;
   std::set<std::string_view> remarks_;
   std::set<std::string> helpers_;
@@ -155,7 +155,7 @@ const std::vector<unsigned> kSlow = {{{}
 
 class NativeGraphWriter {
  public:
-  NativeGraphWriter(const Graph& graph, const HipOptions& options)
+  NativeGraphWriter(const Graph& graph, const HipProgramOptions& options)
       : graph_(graph), flat_(graph.flat()), program_(graph, options) {}
 
   std::string write() && {
@@ -233,7 +233,7 @@ void submit() {{
 
 class StreamsWriter {
  public:
-  StreamsWriter(const Schedule& schedule, const HipOptions& options)
+  StreamsWriter(const Schedule& schedule, const HipProgramOptions& options)
       : schedule_(schedule), index_(schedule), program_(schedule.graph, options) {
     for (NodeId node = 0; node < schedule.graph.flat().size(); ++node) {
       NodeKind& kind = program_.kind(node);
@@ -326,8 +326,10 @@ class StreamsWriter {
 
 }  // namespace
 
-std::string to_hip(const Graph& graph, const HipOptions& options) { return NativeGraphWriter(graph, options).write(); }
-std::string to_hip(const Schedule& schedule, const HipOptions& options) {
+std::string to_hip(const Graph& graph, const HipProgramOptions& options) {
+  return NativeGraphWriter(graph, options).write();
+}
+std::string to_hip(const Schedule& schedule, const HipProgramOptions& options) {
   return StreamsWriter(schedule, options).write();
 }
 

@@ -12,7 +12,7 @@
 
 namespace fenceline {
 
-struct HipOptions {
+struct HipProgramOptions {
   // A kernel or host node of the flat graph, or kEntry. With any other, or none, each of those is slow in turn.
   std::optional<NodeId> slow_node;
   // With 2, the second launch is owed after all of the first.
@@ -22,8 +22,8 @@ struct HipOptions {
 };
 
 // As a native hipGraph, which the runtime schedules.
-std::string to_hip(const Graph& graph, const HipOptions& options = {});
+std::string to_hip(const Graph& graph, const HipProgramOptions& options = {});
 // As streams and events.
-std::string to_hip(const Schedule& schedule, const HipOptions& options = {});
+std::string to_hip(const Schedule& schedule, const HipProgramOptions& options = {});
 
 }  // namespace fenceline

@@ -67,7 +67,7 @@ class GraphReader {
     if (node.kind == NodeKind::kChild && !graph) object.fail("a child node needs a \"graph\"");
     if (node.kind != NodeKind::kChild && graph) graph->fail("only a node of kind \"child\" holds a graph");
     if (graph) node.graph = read_child(*graph, nesting + 1);
-    builder.add_node(node);
+    if (const auto refusal = add_or_refuse(builder, node)) object.fail(*refusal);
   }
 
   Graph read_child(JsonValue object, uint32_t nesting) {

@@ -32,6 +32,15 @@ std::optional<std::string> claim_id(NameIndex& ids, std::string_view id, NodeId 
   return std::nullopt;
 }
 
+std::optional<std::string> add_or_refuse(GraphBuilder& builder, const Node& node) {
+  try {
+    builder.add_node(node);
+    return std::nullopt;
+  } catch (const InputError& refusal) {
+    return printable(refusal.what());
+  }
+}
+
 std::optional<NodeKind> parse_node_kind(std::string_view name) { return node_kind_named(lower_case(name)); }
 
 std::string unknown_kind_message(std::string_view name) {

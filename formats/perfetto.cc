@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "formats/json_writer.h"
-#include "formats/op_index.h"
+#include "formats/overlap_rows.h"
 #include "model/timeline.h"
 
 namespace fenceline {
@@ -36,10 +36,13 @@ std::string to_perfetto(const Schedule& schedule, const Timing& timing) {
   JsonWriter json;
   json.begin_object().field("displayTimeUnit", "ns").key("traceEvents").begin_array();
   // Perfetto reserves thread 0, so tracks count from 1.
-  const auto track_of = [&](StreamId stream) { return index.lane(stream) + 1; };
+  const OverlapRows rows(schedule, index, times);
   write_track_name(json, "process_name", 1, "schedule");
-  for (const StreamId stream : index.streams()) {
-    write_track_name(json, "thread_name", track_of(stream), "stream " + std::to_string(stream));
+  for (uint32_t lane = 0; lane < index.streams().size(); ++lane) {
+    for (uint32_t row = rows.before_lane[lane]; row < rows.before_lane[lane + 1]; ++row) {
+      const char* suffix = row == rows.before_lane[lane] ? "" : ", any order";
+      write_track_name(json, "thread_name", row + 1, "stream " + std::to_string(index.streams()[lane]) + suffix);
+    }
   }
   for (OpId id = 0; id < schedule.ops.size(); ++id) {
     const Op& op = schedule.ops[id];
@@ -47,7 +50,7 @@ std::string to_perfetto(const Schedule& schedule, const Timing& timing) {
     const double start = nanoseconds(times.ops[id].start_us);
     json.begin_object(JsonLayout::kOneLine).field("ph", "X").field("cat", to_string(op.kind));
     json.field("name", is_run ? std::string(flat.name(op.target)) : op_text(schedule, op));
-    json.field("pid", 1).field("tid", track_of(op.stream));
+    json.field("pid", 1).field("tid", rows.before_lane[index.lane(op.stream)] + rows.of_op[id] + 1);
     json.field("ts", start / 1000).field("dur", (nanoseconds(times.ops[id].end_us) - start) / 1000);
     if (is_awaited[id]) json.field("bind_id", id + 1).field("flow_out", true);
     if (index.producer(id) != kNoOp) json.field("bind_id", index.producer(id) + 1).field("flow_in", true);

@@ -75,6 +75,7 @@ library(
         ":names",
         ":page",
         ":text",
+        "//formats:overlap_rows",
         "//formats:palette",
         "//formats:text",
         "//model:checker",

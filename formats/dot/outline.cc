@@ -182,7 +182,7 @@ class Assembler {
         node.graph = *inner.graph;
         part.height = std::max(part.height, inner.height + 1);
       }
-      builder.add_node(node);
+      if (const auto refusal = add_or_refuse(builder, node)) parsed_.fail(number, *refusal);
     }
     for (const Edge edge : part.edges) builder.add_edge(edge.from, edge.to);
     try {

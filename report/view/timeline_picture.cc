@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/overlap_rows.h"
 #include "report/explanation.h"
 #include "report/view/scene.h"
 
@@ -16,13 +17,18 @@ constexpr double kRight = 90;
 constexpr double kTop = 26;
 constexpr double kLanePitch = 58;
 constexpr double kRunHeight = 22;
+constexpr double kRowPitch = kRunHeight + 4;
 constexpr double kSlotWidth = 72;
 constexpr double kMinWidth = 960;
 constexpr double kMaxWidth = 60'000;
 
 class TimelinePainter {
  public:
-  explicit TimelinePainter(const Scene& scene) : scene_(scene), index_(scene.names.index()), ops_(scene.schedule.ops) {
+  explicit TimelinePainter(const Scene& scene)
+      : scene_(scene),
+        index_(scene.names.index()),
+        ops_(scene.schedule.ops),
+        rows_(scene.schedule, index_, scene.times) {
     if (!has_times()) {
       span_ = kSlotWidth * ops_.size();
       return;
@@ -39,7 +45,7 @@ class TimelinePainter {
   }
 
   Picture paint() && {
-    picture_ = {.width = kLeft + span_ + kRight, .height = kTop + kLanePitch * index_.streams().size()};
+    picture_ = {.width = kLeft + span_ + kRight, .height = top_of(index_.streams().size())};
     paint_lanes();
     if (has_times()) paint_axis();
     for (OpId op = 0; op < ops_.size(); ++op) {
@@ -55,7 +61,7 @@ class TimelinePainter {
 
   std::string overview() const {
     if (span_ <= 2 * kMinWidth) return "";
-    const double height = kLanePitch * index_.streams().size();
+    const double height = top_of(index_.streams().size()) - kTop;
     std::string elements;
     for (OpId op = 0; op < ops_.size(); ++op) {
       if (ops_[op].kind != OpKind::kRun) continue;
@@ -79,7 +85,7 @@ class TimelinePainter {
  private:
   bool has_times() const { return scene_.is_timed() && scene_.times.makespan_us > 0; }
   double x_of(double time_us) const { return kLeft + span_ * time_us / scene_.times.makespan_us; }
-  double y_of(StreamId stream) const { return kTop + kLanePitch * index_.lane(stream) + (kLanePitch - kRunHeight) / 2; }
+  double top_of(uint32_t lane) const { return kTop + kLanePitch * lane + kRowPitch * (rows_.before_lane[lane] - lane); }
 
   OpId run_of(NodeId node) const {
     if (node == kNoNode || (node >= kEntry && !scene_.schedule.launch_stream)) return kNoOp;
@@ -87,7 +93,8 @@ class TimelinePainter {
   }
 
   Box box_of(OpId op) const {
-    const double y = y_of(scene_.names.op(op).stream);
+    const double y = top_of(index_.lane(scene_.names.op(op).stream)) + (kLanePitch - kRunHeight) / 2 +
+                     (op < kEntry ? kRowPitch * rows_.of_op[op] : 0);
     if (op >= kEntry) return {op == kEntry ? kLeft - 58 : kLeft + span_ + 10, y, 48, kRunHeight};
     if (!has_times()) return {kLeft + kSlotWidth * op, y, kSlotWidth - 10, kRunHeight};
     const double left = x_of(scene_.times.ops[op].start_us);
@@ -96,7 +103,8 @@ class TimelinePainter {
 
   void paint_lanes() {
     for (const StreamId stream : index_.streams()) {
-      const Box lane{0, kTop + kLanePitch * index_.lane(stream), picture_.width, kLanePitch};
+      const double top = top_of(index_.lane(stream));
+      const Box lane{0, top, picture_.width, top_of(index_.lane(stream) + 1) - top};
       if (index_.lane(stream) % 2 == 0) picture_.elements += rect(lane, R"(class="band")");
       picture_.elements += label(8, lane.middle(), fmt::format("stream {}", stream), "axis");
     }
@@ -199,6 +207,7 @@ class TimelinePainter {
   const Scene& scene_;
   const OpIndex& index_;
   std::span<const Op> ops_;
+  OverlapRows rows_;
   // The width that the ops take.
   double span_;
   Picture picture_;
