@@ -37,8 +37,14 @@ library(
 )
 
 library(
+    name = "all_dags",
+    deps = [":shapes"],
+)
+
+library(
     name = "generators",
     deps = [
+        ":all_dags",
         ":feature_set",
         ":shapes",
     ],
@@ -89,5 +95,36 @@ library(
         ":shrink",
         "//model:notation",
         "@deps//:rapidcheck",
+    ],
+)
+
+library(
+    name = "judge",
+    deps = [
+        "//model:backend",
+        "//model:checker",
+        "//model:policy",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "differential",
+    deps = [
+        ":judge",
+        "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "symptom",
+    deps = ["//model:finding"],
+)
+
+library(
+    name = "property",
+    deps = [
+        ":judge",
+        ":rapidcheck",
     ],
 )

@@ -78,12 +78,17 @@ FeatureSet FeatureSet::of(const Graph& graph) {
   return has_conflicts(flat) ? features.with(Feature::kConflicts) : features;
 }
 
+std::vector<Feature> FeatureSet::members() const {
+  std::vector<Feature> features;
+  for (uint32_t left = bits_; left != 0; left &= left - 1) features.push_back(static_cast<Feature>(std::countr_zero(left)));
+  return features;
+}
+
 std::string FeatureSet::text() const {
   std::string names;
-  for (int index = 0; index < kFeatureCount; ++index) {
-    if (!has(static_cast<Feature>(index))) continue;
+  for (const Feature feature : members()) {
     if (!names.empty()) names += ',';
-    names += to_string(static_cast<Feature>(index));
+    names += to_string(feature);
   }
   return names;
 }

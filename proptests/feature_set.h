@@ -1,9 +1,11 @@
 // What a generated graph may hold besides nodes and edges. `--kinds` spells it as a list of names.
 #pragma once
 
+#include <bit>
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/graph.h"
 
@@ -47,6 +49,8 @@ class FeatureSet {
   // Those that `mask` has a bit for.
   constexpr FeatureSet masked(uint64_t mask) const { return FeatureSet(bits_ & mask); }
 
+  uint32_t size() const { return std::popcount(bits_); }
+  std::vector<Feature> members() const;
   // What parse() takes.
   std::string text() const;
   constexpr bool operator==(const FeatureSet&) const = default;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "proptests/all_dags.h"
+
 namespace fenceline {
 namespace {
 
@@ -185,14 +187,16 @@ FeatureSet draw_features(FeatureSet allowed, Random& random) {
   const uint32_t mix = random.below(6);
   if (mix < 2) return FeatureSet::kernels();
   if (mix == 2) return allowed;
-  uint64_t mask = random.next();
-  if (mix == 3) mask &= random.next();
+  uint64_t mask = mix == 3 ? random.next() : 0;
+  while (allowed.masked(mask).without(NodeKind::kKernel) == FeatureSet()) mask = 1U << random.below(kFeatureCount);
   const FeatureSet some = allowed.masked(mask).with(feature_of(NodeKind::kKernel));
   const bool frees = some.has(NodeKind::kFree) && allowed.has(NodeKind::kAlloc);
   return frees ? some.with(feature_of(NodeKind::kAlloc)) : some;
 }
 
-uint64_t dags_of_size(uint32_t nodes) { return uint64_t{1} << (nodes * (nodes - 1) / 2); }
+uint64_t dags_of_size(uint32_t nodes, Numbering numbering) {
+  return numbering == Numbering::kEvery ? dag_count(nodes) : parents_first_dag_count(nodes);
+}
 
 }  // namespace
 
@@ -232,21 +236,17 @@ Graph family_graph(Family family, uint32_t nodes, uint64_t seed) {
   return build_kernels(shape);
 }
 
-uint64_t exhaustive_count(uint32_t max_nodes) {
+uint64_t exhaustive_count(uint32_t max_nodes, Numbering numbering) {
   uint64_t count = 0;
-  for (uint32_t nodes = 0; nodes <= max_nodes; ++nodes) count += dags_of_size(nodes);
+  for (uint32_t nodes = 0; nodes <= max_nodes; ++nodes) count += dags_of_size(nodes, numbering);
   return count;
 }
 
-Graph exhaustive_graph(uint64_t index) {
-  Shape shape;
-  while (index >= dags_of_size(shape.nodes)) index -= dags_of_size(shape.nodes++);
-  shape.costs_us.assign(shape.nodes, 1);
-  for (NodeId to = 1; to < shape.nodes; ++to) {
-    for (NodeId from = 0; from < to; ++from, index /= 2) {
-      if (index % 2 == 1) shape.edges.push_back({from, to});
-    }
-  }
+Graph exhaustive_graph(uint64_t index, Numbering numbering) {
+  uint32_t nodes = 0;
+  while (index >= dags_of_size(nodes, numbering)) index -= dags_of_size(nodes++, numbering);
+  Shape shape = numbering == Numbering::kEvery ? dag_at(nodes, index) : parents_first_dag_at(nodes, index);
+  shape.costs_us.assign(nodes, 1);
   return build_kernels(shape);
 }
 

@@ -1,8 +1,8 @@
 // Random graphs for property runs. All chance flows from a seed, and a case depends only on the seed and its index, so
 // any case can be replayed alone and a run can be split at will.
 //
-// Each case draws its own mix of shape, size, order, costs and features. A third are plain kernels, and the rest use
-// only some of the features allowed, so that a fault in one kind of node leaves cases that can show another.
+// Each case draws its own mix of shape, size, order, costs and features. A third are plain kernels and a third add
+// just one feature, so that a fault in one kind of node leaves cases that can show another.
 #pragma once
 
 #include <optional>
@@ -44,10 +44,12 @@ Case case_at(uint64_t seed, uint64_t index, const GeneratorOptions& options = {}
 // For benchmarks: exactly `nodes` kernels with varied costs, parents first, and no mutation.
 Graph family_graph(Family family, uint32_t nodes, uint64_t seed = 1);
 
-// Every DAG of kernels with at most `max_nodes` nodes, parents first and edges in order, smallest first. Each shape is
-// there in every such numbering.
+// Schedulers depend on the order in which nodes were created, so one shape is many DAGs.
+enum class Numbering : uint8_t { kParentsFirst, kEvery };
+
+// Every DAG of kernels with at most `max_nodes` nodes, smallest first, each with its edges in one order.
 inline constexpr uint32_t kMaxExhaustiveNodes = 9;
-uint64_t exhaustive_count(uint32_t max_nodes);
-Graph exhaustive_graph(uint64_t index);
+uint64_t exhaustive_count(uint32_t max_nodes, Numbering numbering = Numbering::kParentsFirst);
+Graph exhaustive_graph(uint64_t index, Numbering numbering = Numbering::kParentsFirst);
 
 }  // namespace fenceline

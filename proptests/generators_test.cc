@@ -104,6 +104,14 @@ TEST(Generators, ExhaustiveGraphsAllDiffer) {
   EXPECT_EQ(exhaustive_graph(exhaustive_count(4) - 1).edges().size(), 6);
 }
 
+TEST(Generators, EveryNumberingGivesRobinsonsCountOfLabelledDags) {
+  ASSERT_EQ(exhaustive_count(6, Numbering::kEvery), 1 + 1 + 3 + 25 + 543 + 29'281 + 3'781'503);
+  std::set<std::string> texts;
+  const uint64_t count = exhaustive_count(5, Numbering::kEvery);
+  for (uint64_t index = 0; index < count; ++index) texts.insert(graph_text(exhaustive_graph(index, Numbering::kEvery)));
+  EXPECT_EQ(texts.size(), count);
+}
+
 TEST(GraphText, ReadsBack) {
   for (uint64_t index = 0; index < 200; ++index) {
     const Graph graph = case_at(3, index, {.features = FeatureSet::all(), .max_nodes = 12}).graph;

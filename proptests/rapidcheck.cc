@@ -63,9 +63,13 @@ rc::Gen<Graph> graph(const GeneratorOptions& options) {
 }
 
 rc::Gen<Case> test_case(const GeneratorOptions& options) {
-  return [options](const rc::Random& source, int /*size*/) {
+  return case_drawn_by([options](Random& random) { return random_case(random, options); });
+}
+
+rc::Gen<Case> case_drawn_by(std::function<Case(Random&)> draw) {
+  return [draw = std::move(draw)](const rc::Random& source, int /*size*/) {
     Random random = seeded_by(source);
-    return rc::shrinkable::shrinkRecur(random_case(random, options), &simpler_cases);
+    return rc::shrinkable::shrinkRecur(draw(random), &simpler_cases);
   };
 }
 

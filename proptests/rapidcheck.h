@@ -8,6 +8,7 @@
 
 #include <rapidcheck/Gen.h>
 
+#include <functional>
 #include <iosfwd>
 
 #include "proptests/generators.h"
@@ -25,6 +26,8 @@ namespace gen {
 rc::Gen<Graph> graph(const GeneratorOptions& options = {});
 // A graph and a stream count.
 rc::Gen<Case> test_case(const GeneratorOptions& options = {});
+// Your own way of drawing one, with the same shrinking.
+rc::Gen<Case> case_drawn_by(std::function<Case(Random&)> draw);
 // Shrinks by dropping ops and settings.
 rc::Gen<Schedule> schedule(const ScheduleOptions& options = {});
 // For further choices inside a property. It does not shrink.

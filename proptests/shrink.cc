@@ -126,10 +126,10 @@ bool has_conflicts(const Graph& graph) {
   return graph.flat().buffer_count() > 0 && FeatureSet::of(graph).has(Feature::kConflicts);
 }
 
-Graph descend(Graph graph, const GraphPredicate& fails) {
+Graph descend(Graph graph, const GraphPredicate& fails, const std::function<bool()>& must_stop) {
   // After a success, going on from the same place in the new list spares retrying the bold steps that just failed.
   Simplifications steps(graph);
-  for (size_t index = 0, tried = 0; tried < steps.size();) {
+  for (size_t index = 0, tried = 0; tried < steps.size() && !must_stop();) {
     index %= steps.size();
     if (const std::optional<Graph> simpler = steps.at(index); simpler && fails(*simpler)) {
       graph = *simpler;
@@ -286,15 +286,15 @@ void Simplifications::add_reorderings() {
   }
 }
 
-Graph shrink(Graph graph, const GraphPredicate& fails, uint32_t detours) {
-  graph = descend(std::move(graph), fails);
+Graph shrink(Graph graph, const GraphPredicate& fails, uint32_t detours, const std::function<bool()>& must_stop) {
+  graph = descend(std::move(graph), fails, must_stop);
   Random random(graph.size());
   // A descent that leads nowhere costs many tries, so it counts as many.
   constexpr uint32_t kDescentCost = 25;
-  for (uint32_t spent = 0; spent < detours && graph.size() > 1 && graph.size() <= kSmall; ++spent) {
+  for (uint32_t spent = 0; spent < detours && graph.size() > 1 && graph.size() <= kSmall && !must_stop(); ++spent) {
     const std::optional<Graph> varied = vary(graph, random);
     if (!varied || !fails(*varied)) continue;
-    const Graph reached = descend(*varied, fails);
+    const Graph reached = descend(*varied, fails, must_stop);
     if (is_smaller(reached, graph)) {
       graph = reached;
       spent = 0;

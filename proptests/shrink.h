@@ -35,11 +35,14 @@ class Simplifications {
   std::vector<Step> steps_;
 };
 
+inline constexpr uint32_t kDefaultDetours = 300;
 using GraphPredicate = std::function<bool(const Graph&)>;
 
 // Takes simplifications while `fails` holds, until none is left. A smaller graph may fail only in another order or with
 // an edge elsewhere, so it then tries up to `detours` such variations, and goes on from any that leads further down.
-Graph shrink(Graph graph, const GraphPredicate& fails, uint32_t detours = 300);
+// If `must_stop` turns true, it returns the smallest so far.
+Graph shrink(Graph graph, const GraphPredicate& fails, uint32_t detours = kDefaultDetours,
+             const std::function<bool()>& must_stop = [] { return false; });
 
 // With the nodes named as the generators name them.
 Graph renumbered(const Graph& graph);

@@ -1,0 +1,107 @@
+// The first step of a property run: judge the cases and keep a tally.
+#include <mutex>
+
+#include "model/notation.h"
+#include "proptests/symptom.h"
+#include "workflows/fuzz.h"
+
+namespace fenceline {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+Graph as_plain_kernels(const Graph& graph) {
+  GraphBuilder builder;
+  for (NodeId node = 0; node < graph.size(); ++node) builder.add_kernel(graph.name(node), graph.cost_us(node));
+  for (const auto [from, to] : graph.edges()) builder.add_edge(from, to);
+  return std::move(builder).build();
+}
+
+std::string describe(const Report& report, std::string_view symptom) {
+  const Finding& finding = *std::ranges::find(report.findings, symptom, symptom_of);
+  return finding.detail.empty() ? findings_text(report.schedule, {&finding, 1}) : finding.detail;
+}
+
+// Enters one case. `plain` is the report on the same graph made of plain kernels.
+void enter(Tally& tally, uint64_t index, const Case& tried, FeatureSet used, const Report& report, const Report& plain) {
+  tally.coverage.add(tried, used, report);
+  if (report.verdict == Verdict::kOk) return;
+  Exemplar exemplar = {.unusual_streams = tried.streams != Case().streams,
+                       .size = tried.graph.flat().size(),
+                       .index = index};
+  if (report.verdict == Verdict::kInconclusive) {
+    exemplar.seen = report.notes.back();
+    tally.inconclusive.merge({1, exemplar, exemplar});
+    return;
+  }
+  ++tally.faulty_cases;
+  for (const std::string& symptom : symptoms_of(report)) {
+    const FeatureSet blamed = shows(plain, symptom) ? FeatureSet::kernels() : used.without(NodeKind::kKernel);
+    exemplar.feature_count = blamed.size();
+    exemplar.seen = describe(report, symptom);
+    for (const Feature feature : blamed.members()) {
+      tally.sightings[{symptom, std::string(to_string(feature))}].merge({1, exemplar, exemplar});
+    }
+  }
+}
+
+}  // namespace
+
+Case CasePlan::at(uint64_t index) const {
+  if (!exhaustive) return case_at(seed, index, generator);
+  return {.graph = exhaustive_graph(index, *exhaustive), .streams = generator.streams.value_or(Case().streams)};
+}
+
+Verdict FuzzResult::verdict() const {
+  if (tally.faulty_cases > 0) return Verdict::kFault;
+  const bool is_open = tally.inconclusive.cases > 0 || tally.interrupted || (tally.timed_out && tally.coverage.cases == 0);
+  return is_open ? Verdict::kInconclusive : Verdict::kOk;
+}
+
+Tally search(const FuzzOptions& options, TrialPool& trials) {
+  const CasePlan& plan = options.cases;
+  const bool may_vary = !plan.exhaustive && plan.generator.features != FeatureSet::kernels();
+  std::vector<Tally> tallies(trials.threads());
+  std::atomic<uint64_t> done = 0;
+  std::atomic<uint64_t> faulty = 0;
+  std::mutex progress_mutex;
+  // Once there is something to shrink, the last fifth of the time is kept for that.
+  const Clock::duration reserve = options.deadline ? (*options.deadline - Clock::now()) / 5 : Clock::duration();
+  const auto is_interrupted = [&] { return options.interrupted != nullptr && options.interrupted->load(); };
+
+  const uint64_t count = plan.only ? 1 : options.shard.size(plan.count);
+  for_each_index(count, trials.threads(), [&](uint32_t thread, uint64_t position) {
+    Tally& tally = tallies[thread];
+    tally.timed_out = options.deadline && Clock::now() + (faulty > 0 ? reserve : Clock::duration()) >= *options.deadline;
+    if (tally.timed_out) return false;
+    const uint64_t index = plan.only.value_or(options.shard.at(position));
+    const Case tried = plan.at(index);
+    const Trial& trial = trials.of(thread);
+    const CheckOptions quick = CheckOptions::verdict_only();
+    Report report = trial(tried, quick);
+    // A loaded machine can make one run of a real runtime unfit to judge.
+    if (report.verdict == Verdict::kInconclusive) report = trial(tried, quick);
+    const FeatureSet used = may_vary || tried.graph.size() == 0 ? FeatureSet::of(tried.graph) : FeatureSet::kernels();
+    std::optional<Report> plain;
+    if (report.verdict == Verdict::kFault && !FeatureSet::kernels().contains(used)) {
+      plain = trial({as_plain_kernels(tried.graph), tried.streams}, quick);
+    }
+    // The signal may have reached the policy's process too, so this case cannot be trusted.
+    tally.interrupted = is_interrupted();
+    if (tally.interrupted) return false;
+    enter(tally, index, tried, used, report, plain ? *plain : report);
+
+    if (report.verdict == Verdict::kFault) ++faulty;
+    if (options.on_progress) {
+      const std::scoped_lock lock(progress_mutex);
+      options.on_progress(++done, faulty);
+    }
+    return true;
+  });
+
+  Tally total;
+  for (const Tally& tally : tallies) total.merge(tally);
+  return total;
+}
+
+}  // namespace fenceline

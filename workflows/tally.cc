@@ -1,0 +1,75 @@
+#include "workflows/tally.h"
+
+#include <algorithm>
+
+namespace fenceline {
+namespace {
+
+void write_exemplar(JsonWriter& json, std::string_view key, const Exemplar& exemplar) {
+  json.key(key).begin_object().field("case", exemplar.index).field("features", exemplar.feature_count);
+  json.field("unusual_streams", exemplar.unusual_streams).field("size", exemplar.size).field("seen", exemplar.seen).end();
+}
+
+Exemplar read_exemplar(JsonValue object) {
+  return {.feature_count = object.at("features").uint32(),
+          .unusual_streams = object.at("unusual_streams").boolean(),
+          .size = object.at("size").uint32(),
+          .index = object.at("case").uint64(),
+          .seen = std::string(object.at("seen").string())};
+}
+
+void write_sighting_fields(JsonWriter& json, const Sighting& sighting) {
+  json.field("cases", sighting.cases);
+  write_exemplar(json, "best", sighting.best);
+  write_exemplar(json, "first", sighting.first);
+}
+
+Sighting read_sighting(JsonValue object) {
+  return {object.at("cases").uint64(), read_exemplar(object.at("best")), read_exemplar(object.at("first"))};
+}
+
+}  // namespace
+
+void Sighting::merge(const Sighting& other) {
+  if (other.cases == 0) return;
+  if (cases == 0 || other.best < best) best = other.best;
+  if (cases == 0 || other.first.index < first.index) first = other.first;
+  cases += other.cases;
+}
+
+void Tally::merge(const Tally& other) {
+  coverage.merge(other.coverage);
+  faulty_cases += other.faulty_cases;
+  for (const auto& [suspect, sighting] : other.sightings) sightings[suspect].merge(sighting);
+  inconclusive.merge(other.inconclusive);
+  timed_out |= other.timed_out;
+  interrupted |= other.interrupted;
+}
+
+void Tally::write(JsonWriter& json) const {
+  json.begin_object().field("faulty_cases", faulty_cases).field("timed_out", timed_out).field("interrupted", interrupted);
+  coverage.write(json.key("coverage"));
+  write_sighting_fields(json.key("inconclusive").begin_object(JsonLayout::kOneLine), inconclusive);
+  json.end().key("sightings").begin_array();
+  for (const auto& [suspect, sighting] : sightings) {
+    json.begin_object(JsonLayout::kOneLine).field("symptom", suspect.symptom).field("feature", suspect.feature);
+    write_sighting_fields(json, sighting);
+    json.end();
+  }
+  json.end().end();
+}
+
+Tally Tally::read(JsonValue object) {
+  Tally tally{.coverage = Coverage::read(object.at("coverage")),
+              .faulty_cases = object.at("faulty_cases").uint64(),
+              .inconclusive = read_sighting(object.at("inconclusive")),
+              .timed_out = object.at("timed_out").boolean(),
+              .interrupted = object.at("interrupted").boolean()};
+  for (const JsonValue entry : object.at("sightings").items()) {
+    const Suspect suspect = {std::string(entry.at("symptom").string()), std::string(entry.at("feature").string())};
+    tally.sightings[suspect] = read_sighting(entry);
+  }
+  return tally;
+}
+
+}  // namespace fenceline

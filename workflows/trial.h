@@ -1,0 +1,35 @@
+// A trial is "judge this case", with the policy and the backends already chosen. The jobs know no more of a scheduler
+// than that, so each is written once for built-in models, users' programs and real runtimes.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "model/checker.h"
+#include "proptests/generators.h"
+
+namespace fenceline {
+
+// For one thread. It may own processes, which live as long as it does.
+using Trial = std::function<Report(const Case&, const CheckOptions&)>;
+using TrialMaker = std::function<Trial()>;
+
+// A trial for each thread, made on first use.
+class TrialPool {
+ public:
+  TrialPool(TrialMaker make, uint32_t threads) : make_(std::move(make)), trials_(threads) {}
+
+  uint32_t threads() const { return trials_.size(); }
+  const Trial& of(uint32_t thread) {
+    if (!trials_[thread]) trials_[thread] = make_();
+    return trials_[thread];
+  }
+  // One that no earlier case can have affected.
+  Trial fresh() const { return make_(); }
+
+ private:
+  TrialMaker make_;
+  std::vector<Trial> trials_;
+};
+
+}  // namespace fenceline
