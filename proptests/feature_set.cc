@@ -93,15 +93,6 @@ std::string FeatureSet::text() const {
   return names;
 }
 
-bool keeps_lifetimes(const Graph& graph) {
-  const Graph& flat = graph.flat();
-  for (const std::vector<BufferUse>& uses : buffer_uses(flat)) {
-    for (size_t index = 0; index < uses.size(); ++index) {
-      const NodeKind kind = flat.kind(uses[index].node);
-      if ((kind == NodeKind::kAlloc && index > 0) || (kind == NodeKind::kFree && index + 1 < uses.size())) return false;
-    }
-  }
-  return true;
-}
+bool keeps_lifetimes(const Graph& graph) { return lifetime_faults(graph.flat(), buffer_uses(graph.flat())).empty(); }
 
 }  // namespace fenceline

@@ -62,7 +62,7 @@ class FeatureSet {
   uint32_t bits_ = 0;
 };
 
-// Whether every use of a buffer follows its alloc node and precedes its free node in topological order.
+// Whether no node uses a buffer before its alloc node or after its free node.
 bool keeps_lifetimes(const Graph& graph);
 
 }  // namespace fenceline

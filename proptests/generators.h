@@ -14,6 +14,9 @@
 
 namespace fenceline {
 
+// The most that a command lets a run ask for.
+inline constexpr uint32_t kMaxGeneratedNodes = 100'000;
+
 struct GeneratorOptions {
   FeatureSet features = FeatureSet::kernels();
   // Of the outermost graph. Sizes sweep this range, and most are small.

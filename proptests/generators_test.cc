@@ -93,7 +93,7 @@ TEST(FeatureSet, RefusesAnUnknownName) {
 TEST(FeatureSet, TellsOrderedBuffersFromConflicts) {
   EXPECT_EQ(FeatureSet::of(graph_of("A!x B C?x A>B>C")).text(), "kernel,buffers");
   EXPECT_EQ(FeatureSet::of(graph_of("A!x C?x")).text(), "kernel,buffers,conflicts");
-  EXPECT_FALSE(keeps_lifetimes(graph_of("F:free!x A?x F>A")));
+  EXPECT_FALSE(keeps_lifetimes(graph_of("M:alloc!x F:free!x A?x M>F>A")));
 }
 
 TEST(Generators, ExhaustiveGraphsAllDiffer) {

@@ -31,6 +31,21 @@ constexpr std::array<Counter, 4> kPeaks = {{
 
 void raise_to(uint64_t& peak, uint64_t value) { peak = std::max(peak, value); }
 
+// The checker counts these only when it measures, which costs a property run more than the verdict does.
+uint64_t count_cross_stream_edges(const Schedule& schedule) {
+  const Graph& flat = schedule.graph.flat();
+  std::vector<const Op*> run_of(flat.size());
+  for (const Op& op : schedule.ops) {
+    if (op.kind == OpKind::kRun) run_of[op.target] = &op;
+  }
+  uint64_t count = 0;
+  for (NodeId node = 0; node < flat.size(); ++node) {
+    if (run_of[node] == nullptr) continue;
+    for (const NodeId next : flat.successors(node)) count += run_of[next] && run_of[next]->stream != run_of[node]->stream;
+  }
+  return count;
+}
+
 template <class Enum>
 void write_counts(JsonWriter& json, std::string_view key, std::span<const uint64_t> counts) {
   json.key(key).begin_object(JsonLayout::kOneLine);
@@ -53,7 +68,7 @@ void Coverage::add(const Case& tried, FeatureSet used, const Report& report) {
   multi_stream_cases += report.stats.streams > 1;
   nodes += graph.size();
   edges += graph.distinct_edge_count();
-  cross_stream_edges += report.stats.cross_stream_edges;
+  cross_stream_edges += count_cross_stream_edges(report.schedule);
   waits += report.stats.waits + report.stats.awaits;
   packets += report.stats.packets;
   raise_to(most_nodes, graph.size());

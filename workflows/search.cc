@@ -78,9 +78,7 @@ Tally search(const FuzzOptions& options, TrialPool& trials) {
     const Case tried = plan.at(index);
     const Trial& trial = trials.of(thread);
     const CheckOptions quick = CheckOptions::verdict_only();
-    Report report = trial(tried, quick);
-    // A loaded machine can make one run of a real runtime unfit to judge.
-    if (report.verdict == Verdict::kInconclusive) report = trial(tried, quick);
+    const Report report = patiently(trial, tried, quick);
     const FeatureSet used = may_vary || tried.graph.size() == 0 ? FeatureSet::of(tried.graph) : FeatureSet::kernels();
     std::optional<Report> plain;
     if (report.verdict == Verdict::kFault && !FeatureSet::kernels().contains(used)) {

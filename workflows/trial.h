@@ -14,6 +14,13 @@ namespace fenceline {
 using Trial = std::function<Report(const Case&, const CheckOptions&)>;
 using TrialMaker = std::function<Trial()>;
 
+// Tries an inconclusive case once more: on a loaded machine, one run of a real runtime can be unfit to judge.
+inline Report patiently(const Trial& trial, const Case& tried, const CheckOptions& options) {
+  Report report = trial(tried, options);
+  if (report.verdict == Verdict::kInconclusive) return trial(tried, options);
+  return report;
+}
+
 // A trial for each thread, made on first use.
 class TrialPool {
  public:
