@@ -1,0 +1,64 @@
+// From the names on a command line to policies, backends and trials.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "model/backend.h"
+#include "model/policy.h"
+#include "workflows/trial.h"
+
+namespace fenceline {
+
+inline constexpr std::string_view kDefaultPolicy = "segmented";
+inline constexpr std::string_view kHipPolicy = "hip";
+inline constexpr std::string_view kExecPrefix = "exec:";
+
+// Where schedules are executed. The simulator always takes part.
+enum class Venue : uint8_t { kSim, kVirtual, kGpu };
+// "sim", "virtual" or "gpu".
+std::string_view to_string(Venue venue);
+
+struct Setup {
+  PolicyOptions options;
+  Venue on = Venue::kSim;
+  // A version or a path. Empty: the pinned one.
+  std::string runtime;
+  // For one answer of a user's program or a runtime.
+  std::chrono::milliseconds timeout{10'000};
+  // See ExecOptions.
+  bool hurries_after_a_hang = false;
+};
+
+// These throw InputError for an unknown name, and Undecided for a runtime or device that is not there.
+std::unique_ptr<Policy> make_policy(const std::string& name, const Setup& setup);
+TrialMaker trials_of(const std::string& policy, const Setup& setup);
+// Trials that report only where the two differ.
+TrialMaker differential_trials_of(const std::string& policy, const std::string& against, const Setup& setup);
+
+class Backends {
+ public:
+  // `policy` is what made the schedules, if anything did. Those of `hip` have been through the runtime already.
+  explicit Backends(const Setup& setup, std::string_view policy = {});
+  std::span<Backend* const> all() const { return all_; }
+
+ private:
+  std::vector<std::unique_ptr<Backend>> owned_;
+  std::vector<Backend*> all_;
+};
+
+// What random graphs hold when `--kinds` is not given: all that the policy claims to handle.
+FeatureSet default_features(const std::string& policy);
+
+// Whether a policy that a data file names may be run unasked: it starts no command and loads no library by path.
+bool is_safe_to_run(const std::string& policy, const std::string& runtime);
+
+// As in "segmented" or "hip (ROCm 7.2.4)".
+std::string describe_policy(const std::string& policy, const Setup& setup);
+
+// As in "--policy hip --runtime 7.2.4 --set A=1", quoted for a shell.
+std::string policy_options_text(const std::string& policy, const Setup& setup);
+std::string shell_word(std::string_view text);
+
+}  // namespace fenceline
