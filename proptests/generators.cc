@@ -206,8 +206,11 @@ Case random_case(Random& random, const GeneratorOptions& options) {
   const Family family = options.family.value_or(random.pick(kFamilies));
   Case drawn{.streams = options.streams.value_or(streams), .family = family};
 
-  Shape shape = random_shape(family, random_size(options, random), random);
+  const uint32_t nodes = random_size(options, random);
+  const uint32_t in_chain = nodes > 8 && random.one_in(6) ? nodes - random.between(4, nodes / 2) : 0;
+  Shape shape = random_shape(family, nodes - in_chain, random);
   if (family == Family::kReal || random.one_in(2)) mutate(shape, random.between(1, 2 + shape.nodes / 8), random);
+  if (in_chain > 0) stretch(shape, in_chain, random);
   draw_costs(shape, /*may_be_even=*/true, random);
   const FeatureSet features = draw_features(options.features, random);
   if (features == FeatureSet::kernels()) {

@@ -141,8 +141,7 @@ TEST(Schedules, UseEveryOpAndSetting) {
 }
 
 bool has_fifth_out_edge(const Graph& graph) {
-  const Graph& flat = graph.flat();
-  return std::ranges::any_of(flat.topological_order(), [&](NodeId node) { return flat.successors(node).size() >= 5; });
+  return std::ranges::any_of(graph.topological_order(), [&](NodeId node) { return graph.successors(node).size() >= 5; });
 }
 
 TEST(Shrink, ReachesTheSmallestGraphFromAnyStart) {

@@ -226,6 +226,17 @@ Shape random_shape(Family family, uint32_t nodes, Random& random) {
   return shape;
 }
 
+void stretch(Shape& shape, uint32_t more_nodes, Random& random) {
+  const NodeId head = random.below(shape.nodes);
+  for (Edge& edge : shape.edges) {
+    if (edge.from >= head) edge.from += more_nodes;
+    if (edge.to > head) edge.to += more_nodes;
+  }
+  for (NodeId node = head; node < head + more_nodes; ++node) shape.edges.push_back({node, node + 1});
+  if (!shape.costs_us.empty()) shape.costs_us.insert(shape.costs_us.begin() + head, more_nodes, shape.costs_us[head]);
+  shape.nodes += more_nodes;
+}
+
 void mutate(Shape& shape, uint32_t changes, Random& random) {
   if (shape.nodes < 2) return;
   for (; changes > 0; --changes) {

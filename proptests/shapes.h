@@ -45,6 +45,9 @@ struct Shape {
 // Exactly `nodes` nodes, in time and space linear in that.
 Shape random_shape(Family family, uint32_t nodes, Random& random);
 
+// Turns one node into a chain that is `more_nodes` longer, so that a long segment stands amid any shape.
+void stretch(Shape& shape, uint32_t more_nodes, Random& random);
+
 // Adds, drops or redirects `changes` edges. Many faults hide in a regular shape until one edge is out of place.
 void mutate(Shape& shape, uint32_t changes, Random& random);
 

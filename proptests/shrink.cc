@@ -4,6 +4,7 @@
 #include <numeric>
 #include <set>
 
+#include "model/owed.h"
 #include "model/random.h"
 #include "proptests/feature_set.h"
 
@@ -193,6 +194,13 @@ Simplifications::Simplifications(const Graph& graph)
     : graph_(graph), has_conflicts_(has_conflicts(graph)), keeps_lifetimes_(keeps_lifetimes(graph)) {
   for (const auto plainer : kPlainer) {
     steps_.emplace_back([=](Draft& draft) { std::ranges::for_each(draft.nodes, plainer); });
+  }
+  if (graph.has_children() || graph.buffer_count() > 0) {
+    // All the order that is owed, spelt out in kernels and edges.
+    steps_.emplace_back([graph](Draft& draft) {
+      draft = Draft(with_buffer_edges(graph));
+      std::ranges::for_each(draft.nodes, kPlainer.front());
+    });
   }
   add_removals();
   add_child_steps();

@@ -140,7 +140,8 @@ class Diagnosis {
     return failure;
   }
 
-  // A failure is dropped if one that is no larger, and needs the same, shows its symptom too.
+  // A failure is dropped if a plainer one shows its symptom too, and either needs the same or already needs something
+  // that it does. What plain kernels show never covers a failure that needs more.
   static std::vector<Failure> without_repeats(std::vector<Failure> failures) {
     std::ranges::stable_sort(failures, {}, [](const Failure& failure) {
       return std::tuple(!failure.recurs, failure.needs.size(), failure.needs.text(), rank(failure.smallest),
@@ -150,7 +151,8 @@ class Diagnosis {
     for (Failure& failure : failures) {
       const std::string& symptom = failure.symptoms.front();
       const auto same = std::ranges::find_if(kept, [&](const Failure& other) {
-        return (other.needs == failure.needs || !failure.recurs) && shows(other.report, symptom);
+        const bool is_akin = failure.needs.contains(other.needs) && (other.needs.size() > 0 || failure.needs.size() == 0);
+        return (is_akin || !failure.recurs) && shows(other.report, symptom);
       });
       if (same == kept.end()) {
         kept.push_back(std::move(failure));

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "hip_backend/hip_backend.h"
 #include "model/backend.h"
 #include "model/policy.h"
 #include "workflows/trial.h"
@@ -25,11 +26,13 @@ struct Setup {
   Venue on = Venue::kSim;
   // A version or a path. Empty: the pinned one.
   std::string runtime;
-  // For one answer of a user's program or a runtime.
-  std::chrono::milliseconds timeout{10'000};
+  // For one answer of a user's program or a runtime. Each has its own default.
+  std::optional<std::chrono::milliseconds> timeout;
   // See ExecOptions.
   bool hurries_after_a_hang = false;
 };
+
+HipOptions hip_options(const Setup& setup);
 
 // These throw InputError for an unknown name, and Undecided for a runtime or device that is not there.
 std::unique_ptr<Policy> make_policy(const std::string& name, const Setup& setup);
@@ -54,8 +57,12 @@ FeatureSet default_features(const std::string& policy);
 // Whether a policy that a data file names may be run unasked: it starts no command and loads no library by path.
 bool is_safe_to_run(const std::string& policy, const std::string& runtime);
 
+// The names of the settings that none of the policies reads.
+std::vector<std::string> unread_settings(std::span<const std::string> policies, const Setup& setup);
+
 // As in "segmented" or "hip (ROCm 7.2.4)".
 std::string describe_policy(const std::string& policy, const Setup& setup);
+std::string describe_runtime(const Setup& setup);
 
 // As in "--policy hip --runtime 7.2.4 --set A=1", quoted for a shell.
 std::string policy_options_text(const std::string& policy, const Setup& setup);

@@ -1,0 +1,33 @@
+// Policies side by side: each is judged on each graph, and timed.
+#pragma once
+
+#include "workflows/policies.h"
+
+namespace fenceline {
+
+struct NamedGraph {
+  std::string name;
+  Graph graph;
+};
+
+struct ComparisonRow {
+  std::string graph;
+  std::string policy;
+  Verdict verdict = Verdict::kOk;
+  std::vector<std::string> symptoms;
+  std::vector<std::string> notes;
+  // Its lower bound is for the streams on offer, or for those used if they are more, so that idle streams count against
+  // a policy.
+  Stats stats;
+  // Wall time for the policy's answer. For a program or a runtime, that includes the exchange with its process.
+  double scheduling_us = 0;
+};
+
+// By graph, and then by policy.
+std::vector<ComparisonRow> compare(std::span<const NamedGraph> graphs, std::span<const std::string> policies,
+                                   const Setup& setup, uint32_t jobs);
+
+// The worst of the rows.
+Verdict verdict_of(std::span<const ComparisonRow> rows);
+
+}  // namespace fenceline

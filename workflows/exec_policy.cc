@@ -1,0 +1,103 @@
+#include "workflows/exec_policy.h"
+
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include "formats/json.h"
+#include "formats/text.h"
+#include "hip_backend/process.h"
+
+namespace fenceline {
+namespace {
+
+using std::chrono::milliseconds;
+using std::chrono::steady_clock;
+
+std::string request_for(const Graph& graph, const PolicyOptions& options) {
+  JsonWriter json(JsonLayout::kOneLine);
+  write_graph_fields(json.begin_object(), graph);
+  json.field("streams", options.streams);
+  if (!options.settings.empty()) {
+    json.key("settings").begin_object();
+    for (const auto& [name, value] : options.settings) json.field(name, value);
+    json.end();
+  }
+  json.end();
+  std::string line = std::move(json).finish();
+  line.pop_back();
+  return line;
+}
+
+class ExecPolicy final : public Policy {
+ public:
+  explicit ExecPolicy(ExecOptions options) : options_(std::move(options)) {}
+
+  Plan plan(const Graph& graph, const PolicyOptions& options) override {
+    const std::string answer = ask(request_for(graph, options));
+    // After a line that is not JSON, or one too many, the next line may not be the next answer.
+    bool is_in_step = false;
+    try {
+      const JsonDocument document(Source("answer", answer));
+      if (process_->has_unread_output()) throw InputError("one graph was answered with more than one line");
+      is_in_step = true;
+      Schedule schedule = ops_from_json(document.root(), graph);
+      schedule.launch_stream = schedule.launch_stream.value_or(0);
+      return {.schedule = std::move(schedule)};
+    } catch (const InputError& error) {
+      if (!is_in_step) process_.reset();
+      throw PolicyFailure(FindingKind::kRejected,
+                          fmt::format("{}; the line was: {}", error.what(), printable(answer, /*max_characters=*/200)));
+    }
+  }
+
+ private:
+  milliseconds patience() const {
+    // Until it has answered once, nothing says how long it needs.
+    const uint32_t full_waits = slowest_ ? 1 : 3;
+    if (!options_.hurries_after_a_hang || hangs_ < full_waits) return options_.timeout;
+    return std::min(options_.timeout, milliseconds(50) + 4 * slowest_.value_or(milliseconds(0)));
+  }
+
+  std::string ask(const std::string& request) {
+    const auto start = steady_clock::now();
+    if (!process_) process_.emplace(Command{.arguments = {"/bin/sh", "-c", options_.command}, .keep_errors = true});
+    try {
+      std::string answer = process_->ask(request, patience());
+      slowest_ = std::max(slowest_.value_or(milliseconds(0)), std::chrono::ceil<milliseconds>(steady_clock::now() - start));
+      return answer;
+    } catch (const PolicyFailure& failure) {
+      const std::string last_words = printable(process_->last_error_line());
+      process_.reset();
+      report(failure.finding(), last_words);
+    }
+  }
+
+  [[noreturn]] void report(const Finding& finding, const std::string& last_words) {
+    for (const int status : {126, 127}) {
+      if (slowest_ || finding.detail != describe_exit(W_EXITCODE(status, 0))) continue;
+      throw InputError(fmt::format("cannot run the policy {}: {}", in_quotes(options_.command), last_words));
+    }
+    std::string detail = "the program " + finding.detail;
+    if (finding.kind == FindingKind::kTimeout) {
+      ++hangs_;
+      detail += " (an answer must end in a newline, and be flushed)";
+    }
+    if (!last_words.empty()) detail += "; its standard error ended with: " + last_words;
+    throw PolicyFailure(finding.kind, detail);
+  }
+
+  ExecOptions options_;
+  std::optional<LineProcess> process_;
+  // Of its answers, the time to start it included.
+  std::optional<milliseconds> slowest_;
+  uint32_t hangs_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Policy> make_exec_policy(ExecOptions options) {
+  if (trimmed(options.command).empty()) throw InputError("exec: needs a command, as in --policy exec:./scheduler");
+  return std::make_unique<ExecPolicy>(std::move(options));
+}
+
+}  // namespace fenceline
