@@ -19,6 +19,8 @@ inline constexpr std::array kMetrics = {Metric::kMakespan, Metric::kWaits, Metri
 // "makespan", "waits" or "streams".
 std::string_view to_string(Metric metric);
 
+inline constexpr uint32_t kMaxBaselineCases = 1'000'000;
+
 // A number for each metric.
 struct Costs {
   std::array<double, kMetrics.size()> values = {};

@@ -1,0 +1,71 @@
+#include "cli/arguments.h"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+
+#include "formats/json.h"
+#include "formats/text.h"
+#include "workflows/parallel.h"
+
+namespace fenceline {
+
+Exit exit_for(Verdict verdict) {
+  if (verdict == Verdict::kOk) return Exit::kHolds;
+  return verdict == Verdict::kFault ? Exit::kFault : Exit::kUndecided;
+}
+
+uint32_t Arguments::threads() const { return jobs.value_or(available_cores()); }
+
+Setup Arguments::setup(std::span<const std::string> users, Venue default_venue) const {
+  Setup setup{.on = default_venue, .runtime = runtime};
+  for (const Venue venue : {Venue::kSim, Venue::kVirtual, Venue::kGpu}) {
+    if (on == to_string(venue)) setup.on = venue;
+  }
+  if (streams) setup.options.streams = *streams;
+  if (timing) setup.options.timing = read_timing(*timing);
+  if (timeout) setup.timeout = parse_duration("--timeout", *timeout);
+  for (const std::string& setting : settings) {
+    const size_t equals = setting.find('=');
+    if (equals == 0 || equals == std::string::npos) throw InputError("--set takes NAME=VALUE, not " + in_quotes(setting));
+    setup.options.settings[setting.substr(0, equals)] = setting.substr(equals + 1);
+  }
+  for (const std::string& name : unread_settings(users, setup)) {
+    tell(fmt::format("warning: no policy here reads {}; `fenceline policies` lists the settings of each", in_quotes(name)));
+  }
+  if (!runtime.empty() && setup.on == Venue::kSim && !std::ranges::contains(users, kHipPolicy)) {
+    tell("warning: --runtime has no effect without --policy hip or --on virtual");
+  }
+  return setup;
+}
+
+std::optional<FeatureSet> Arguments::features() const { return kinds.transform(FeatureSet::parse); }
+
+void Arguments::require_output_folders() const {
+  for (const std::optional<std::string>& path : {std::optional(output), junit, markdown, html}) {
+    const std::filesystem::path folder = std::filesystem::path(path.value_or("")).parent_path();
+    if (!folder.empty() && !std::filesystem::is_directory(folder)) {
+      throw InputError(fmt::format("cannot write {}: there is no folder {}", printable(*path), printable(folder.string())));
+    }
+  }
+}
+
+std::chrono::milliseconds parse_duration(std::string_view option, std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, double>, 5> kUnits = {
+      {{"ms", 1}, {"", 1e3}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}}};
+  constexpr double kYearMs = 365 * 24 * 3600e3;
+  double number = 0;
+  const std::string_view unit(std::from_chars(text.begin(), text.end(), number).ptr, text.end());
+  for (const auto& [name, unit_ms] : kUnits) {
+    if (unit == name && number > 0 && number * unit_ms < kYearMs) {
+      return std::chrono::milliseconds(std::llround(std::ceil(number * unit_ms)));
+    }
+  }
+  throw InputError(fmt::format("{} takes a time such as 500ms, 30s, 10m or 2h, not {}", option, in_quotes(text)));
+}
+
+void tell(std::string_view message) { fmt::print(stderr, "fenceline: {}\n", message); }
+
+}  // namespace fenceline

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "cli/commands.h"
+#include "formats/file.h"
+#include "workflows/fuzz_output.h"
+#include "workflows/shards.h"
+
+namespace fenceline {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+std::atomic<bool> interrupted = false;
+
+// The first signal ends the run with what it has found. A second ends the program.
+void catch_one_interrupt() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+// One line that is redrawn on a terminal. In a log, a line for each quarter of the run, and at least one a minute.
+class Progress {
+ public:
+  explicit Progress(uint64_t total) : total_(total) {}
+
+  void show(uint64_t done, uint64_t faulty) {
+    const auto pause = is_terminal_ ? std::chrono::milliseconds(100) : std::chrono::minutes(1);
+    const bool ends_a_quarter = total_ != kEndless && done * 4 / total_ != (done - 1) * 4 / total_;
+    if (!ends_a_quarter && Clock::now() < shown_ + pause) return;
+    shown_ = Clock::now();
+    const std::string of_total = total_ == kEndless ? "" : fmt::format(" of {}", total_);
+    fmt::print(stderr, "{}{}{} cases, {} faulty{}", is_terminal_ ? "\r" : "", done, of_total, faulty,
+               is_terminal_ ? "" : "\n");
+  }
+  void clear() const {
+    if (is_terminal_) fmt::print(stderr, "\r\x1b[K");
+  }
+
+ private:
+  uint64_t total_;
+  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  Clock::time_point shown_ = Clock::now();
+};
+
+CasePlan case_plan(const Arguments& arguments, std::span<const std::string> policies) {
+  CasePlan plan{.only = arguments.only_case};
+  plan.seed = arguments.seed.value_or(plan.seed);
+  plan.count = arguments.cases.value_or(arguments.time ? kEndless : plan.count);
+  if (plan.count == 0) throw InputError("--cases must be at least 1");
+
+  GeneratorOptions& generator = plan.generator;
+  generator.features = default_features(policies.front());
+  if (generator.features.contains(default_features(policies.back()))) generator.features = default_features(policies.back());
+  generator.features = arguments.features().value_or(generator.features);
+  generator.min_nodes = arguments.min_nodes.value_or(generator.min_nodes);
+  generator.max_nodes = arguments.max_nodes.value_or(std::max(generator.max_nodes, generator.min_nodes));
+  if (generator.min_nodes > generator.max_nodes) throw InputError("--min-nodes is more than --max-nodes");
+  generator.streams = arguments.streams;
+  // A real runtime reads its stream count once, so a sweep would restart it for nearly every case.
+  if (!generator.streams && std::ranges::contains(policies, kHipPolicy)) generator.streams = PolicyOptions().streams;
+
+  if (arguments.exhaustive) {
+    if (arguments.features().value_or(FeatureSet::kernels()) != FeatureSet::kernels()) {
+      throw InputError("--exhaustive runs graphs of plain kernels, so it takes no other --kinds");
+    }
+    plan.exhaustive = arguments.parents_first ? Numbering::kParentsFirst : Numbering::kEvery;
+    plan.count = exhaustive_count(*arguments.exhaustive, *plan.exhaustive);
+    if (plan.only >= plan.count) throw InputError(fmt::format("--case must be below this run's {} cases", plan.count));
+  }
+  return plan;
+}
+
+FuzzRun describe(const Arguments& arguments, const Setup& setup, const CasePlan& plan) {
+  FuzzRun run{.policy = arguments.chosen_policy(), .against = arguments.against, .setup = setup, .seed = plan.seed};
+  if (arguments.shard) run.shard = Shard::parse(*arguments.shard);
+  const auto add = [](std::string& command, std::string_view option, const auto& value) {
+    if (value) command += fmt::format(" {} {}", option, shell_word(fmt::to_string(*value)));
+  };
+  run.judging_options = policy_options_text(run.policy, setup);
+  add(run.judging_options, "--timing", arguments.timing);
+  add(run.judging_options, "--timeout", arguments.timeout);
+  run.command = "fenceline fuzz " + run.judging_options;
+  add(run.command, "--against", arguments.against);
+  add(run.command, "--on", arguments.on);
+  add(run.command, "--streams", arguments.streams);
+  add(run.command, "--kinds", arguments.kinds);
+  add(run.command, "--min-nodes", arguments.min_nodes);
+  add(run.command, "--max-nodes", arguments.max_nodes);
+  add(run.command, "--exhaustive", arguments.exhaustive);
+  if (arguments.parents_first) run.command += " --parents-first";
+  if (!plan.exhaustive) run.command += fmt::format(" --seed {}", plan.seed);
+  run.identity = run.command;
+  if (plan.count != kEndless && !plan.exhaustive) run.identity += fmt::format(" --cases {}", plan.count);
+  run.is_exhaustive = plan.exhaustive.has_value();
+  run.planned_cases = plan.only ? 1 : plan.count == kEndless ? kEndless : run.shard.value_or(Shard()).size(plan.count);
+  return run;
+}
+
+}  // namespace
+
+Exit run_fuzz(const Arguments& arguments) {
+  std::vector<std::string> policies = {arguments.chosen_policy()};
+  if (arguments.against) policies.push_back(*arguments.against);
+  Setup setup = arguments.setup(policies, arguments.against ? Venue::kSim : Venue::kVirtual);
+  setup.hurries_after_a_hang = true;
+  FuzzOptions options{.cases = case_plan(arguments, policies), .interrupted = &interrupted};
+  const FuzzRun run = describe(arguments, setup, options.cases);
+  options.shard = run.shard.value_or(Shard());
+  if (arguments.time) options.deadline = Clock::now() + parse_duration("--time", *arguments.time);
+  if (arguments.out_directory) std::filesystem::create_directories(*arguments.out_directory);
+
+  TrialPool trials(run.against ? differential_trials_of(run.policy, *run.against, setup) : trials_of(run.policy, setup),
+                   arguments.threads());
+  catch_one_interrupt();
+  FuzzResult result;
+  if (arguments.merge.empty()) {
+    tell("testing " + run.subject());
+    Progress progress(run.planned_cases);
+    options.on_progress = [&](uint64_t done, uint64_t faulty) { progress.show(done, faulty); };
+    result.tally = search(options, trials);
+    progress.clear();
+  } else {
+    read_shards(arguments.merge, run.identity, [&](JsonValue state) { result.tally.merge(Tally::read(state)); });
+  }
+  if (result.tally.faulty_cases > 0) tell("shrinking");
+  result.failures = diagnose(result.tally, options, trials);
+
+  write_file(arguments.output, arguments.json ? fuzz_json(run, result) : fuzz_text(run, result));
+  if (arguments.out_directory) {
+    for (const Failure& failure : result.failures) tell("kept " + keep_failure(run, failure, *arguments.out_directory));
+  }
+  return exit_for(result.verdict());
+}
+
+}  // namespace fenceline

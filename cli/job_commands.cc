@@ -1,0 +1,71 @@
+// compare and gate.
+#include <fmt/format.h>
+
+#include "cli/commands.h"
+#include "formats/file.h"
+#include "formats/json.h"
+#include "sched/policies.h"
+#include "workflows/compare_output.h"
+#include "workflows/gate_output.h"
+
+namespace fenceline {
+namespace {
+
+GateRequest gate_request(const Arguments& arguments) {
+  std::vector<std::string> policies = {arguments.chosen_policy()};
+  if (arguments.against) policies.push_back(*arguments.against);
+  if (arguments.cases > kMaxBaselineCases) throw InputError(fmt::format("a gate takes at most {} cases", kMaxBaselineCases));
+  const Setup setup = arguments.setup(policies);
+  return {.baseline_path = arguments.baseline,
+          .policy = policies.front(),
+          .setup = setup,
+          .jobs = arguments.threads(),
+          .graph_paths = arguments.files,
+          .streams = arguments.streams,
+          .timing = arguments.timing ? std::optional(setup.options.timing) : std::nullopt,
+          .seed = arguments.seed,
+          .cases = arguments.cases,
+          .max_nodes = arguments.max_nodes,
+          .features = arguments.features(),
+          .tolerances = arguments.tolerances,
+          .against = arguments.against,
+          .shard = arguments.shard.transform(Shard::parse),
+          .merged_paths = arguments.merge};
+}
+
+}  // namespace
+
+Exit run_compare(const Arguments& arguments) {
+  if (arguments.json && arguments.csv) throw InputError("choose one of --json and --csv");
+  std::vector<std::string> policies = arguments.policies;
+  if (policies.empty()) {
+    for (const BuiltinPolicy& builtin : builtin_policies()) policies.emplace_back(builtin.name);
+  }
+  const Setup setup = arguments.setup(policies);
+  std::vector<NamedGraph> graphs;
+  graphs.reserve(arguments.files.size());
+  for (const std::string& path : arguments.files) graphs.push_back({path, read_input(path).graph()});
+
+  // Policies that run side by side would slow one another's timings.
+  const std::vector<ComparisonRow> rows = compare(graphs, policies, setup, arguments.jobs.value_or(1));
+  write_file(arguments.output, arguments.json ? comparison_json(rows) : arguments.csv ? comparison_csv(rows) : comparison_text(rows));
+  if (arguments.html) write_file(*arguments.html, comparison_html(rows));
+  return exit_for(verdict_of(rows));
+}
+
+Exit run_gate(const Arguments& arguments) {
+  const GateRequest request = gate_request(arguments);
+  if (arguments.update) {
+    const Baseline baseline = update_baseline(request);
+    write_file(arguments.output, arguments.json ? update_json(request, baseline) : update_text(request, baseline));
+    return Exit::kHolds;
+  }
+  const GateRun run = run_gate(request);
+  write_file(arguments.output, arguments.json ? gate_json(request, run) : gate_text(request, run.result));
+  if (arguments.junit) write_file(*arguments.junit, gate_junit(request, run.result));
+  if (arguments.markdown) write_file(*arguments.markdown, gate_markdown(request, run.result));
+  if (arguments.html) write_file(*arguments.html, gate_html(request, run.result));
+  return exit_for(run.result.verdict());
+}
+
+}  // namespace fenceline

@@ -1,0 +1,36 @@
+#include <cstdlib>
+#include <filesystem>
+
+#include "cli/commands.h"
+
+namespace {
+
+// `bazel run` starts a program in its runfiles, and says where the user was. A script that it starts inherits the
+// variable, but has a directory of its own choosing.
+void return_to_the_users_directory() {
+  const char* directory = std::getenv("BUILD_WORKING_DIRECTORY");
+  if (directory != nullptr && std::filesystem::current_path().parent_path().filename() == "fenceline.runfiles") {
+    std::filesystem::current_path(directory);
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using fenceline::Exit;
+  Exit status = Exit::kUndecided;
+  try {
+    return_to_the_users_directory();
+    status = fenceline::run_command_line(argc, argv);
+  } catch (const fenceline::InputError& error) {
+    fenceline::tell(error.what());
+    status = Exit::kBadInput;
+  } catch (const std::filesystem::filesystem_error& error) {
+    fenceline::tell(error.what());
+    status = Exit::kBadInput;
+  } catch (const std::exception& error) {
+    // Undecided, or the likes of running out of memory: no verdict either way.
+    fenceline::tell(error.what());
+  }
+  return static_cast<int>(status);
+}
