@@ -18,6 +18,7 @@ struct GatedGraph {
   std::optional<Outcome> before;
   // Absent if another shard has it, or the policy does not take its kinds of node.
   std::optional<Outcome> now;
+  bool is_own = true;
 
   std::vector<std::string> new_faults() const;
   std::vector<std::string> fixed_faults() const;

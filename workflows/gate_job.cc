@@ -81,7 +81,7 @@ std::vector<GatedGraph> own_graphs(const Baseline& baseline, const GateRequest& 
 
 void add_seeded(std::vector<GatedGraph>& graphs, std::span<const Graph> seeded, std::span<const Outcome> before) {
   for (size_t index = 0; index < seeded.size(); ++index) {
-    graphs.push_back({fmt::format("case {}", index), seeded[index]});
+    graphs.push_back({.name = fmt::format("case {}", index), .graph = seeded[index], .is_own = false});
     if (index < before.size()) graphs.back().before = before[index];
   }
 }
@@ -155,7 +155,7 @@ GateRun run_gate(const GateRequest& request) {
 
   const FeatureSet taken = request.features.value_or(baseline.features.value_or(default_features(request.policy)));
   const auto is_taken = [&](const GatedGraph& graph) {
-    return &graph < graphs.data() + own_count || baseline.features || taken.contains(FeatureSet::of(graph.graph));
+    return graph.is_own || baseline.features || taken.contains(FeatureSet::of(graph.graph));
   };
   std::vector<std::string> notes;
   if (const size_t skipped = graphs.size() - std::ranges::count_if(graphs, is_taken); skipped > 0) {

@@ -1,0 +1,47 @@
+#include "workflows/example_text.h"
+
+#include <fmt/format.h>
+
+#include <ranges>
+
+#include "formats/json.h"
+#include "formats/text.h"
+#include "model/notation.h"
+#include "proptests/graph_text.h"
+#include "report/text.h"
+#include "workflows/policies.h"
+
+namespace fenceline {
+namespace {
+
+constexpr size_t kMaxLine = 1500;
+
+}  // namespace
+
+std::string example_text(const Case& example, const Report& report) {
+  const Graph& graph = example.graph;
+  std::string text = fmt::format("  graph     {} ({}, {}, {})\n", graph.size() == 0 ? "empty" : printable(graph_text(graph), kMaxLine),
+                                 counted(graph.size(), "node"), counted(graph.distinct_edge_count(), "edge"),
+                                 counted(example.streams, "stream"));
+  if (!report.schedule.ops.empty()) text += fmt::format("  schedule  {}\n", printable(ops_text(report.schedule), kMaxLine));
+  if (report.findings.empty()) return text;
+  const std::string explained = finding_text(report.schedule, report.findings.front());
+  for (const auto line : std::views::split(trimmed(explained), '\n')) text += fmt::format("  {}\n", std::string_view(line));
+  if (report.findings.size() > 1) {
+    const std::string others = findings_text(report.schedule, std::span(report.findings).subspan(1));
+    text += fmt::format("  also      {}\n", printable(others, kMaxLine));
+  }
+  return text;
+}
+
+std::string check_command(const Case& example, std::string_view options) {
+  const std::string json = to_json(example.graph, JsonLayout::kOneLine);
+  const std::string streams = example.streams == Case().streams ? "" : fmt::format(" --streams {}", example.streams);
+  return fmt::format("fenceline check - {}{} <<< {}", options, streams, shell_word(trimmed(json)));
+}
+
+std::string counted(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace fenceline

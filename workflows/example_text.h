@@ -1,0 +1,23 @@
+// A shrunk graph and what went wrong on it, as fuzz and gate both show it.
+#pragma once
+
+#include <string>
+
+#include "model/finding.h"
+#include "proptests/generators.h"
+
+namespace fenceline {
+
+// Indented lines: the graph, its schedule, the first finding in full and the others by name.
+std::string example_text(const Case& example, const Report& report);
+
+// Past this, a graph is better read from a file.
+inline constexpr uint32_t kMaxNodesInACommand = 40;
+
+// A shell command that judges the graph again. `options` are those of `fenceline check`.
+std::string check_command(const Case& example, std::string_view options);
+
+// As in "1 case" and "2 cases".
+std::string counted(uint64_t count, std::string_view noun);
+
+}  // namespace fenceline

@@ -1,0 +1,174 @@
+#include "workflows/gate_output.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "formats/json.h"
+#include "formats/report_json.h"
+#include "formats/text.h"
+#include "workflows/example_text.h"
+#include "workflows/gate_summary.h"
+#include "workflows/shards.h"
+
+namespace fenceline {
+namespace {
+
+// Markdown lets any ASCII punctuation be escaped.
+std::string markdown_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char letter : printable(text)) {
+    if (std::string_view("\\`*_[]<>&|~#@$!").contains(letter)) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+void write_costs(JsonWriter& json, std::string_view key, const Costs& costs) {
+  json.key(key).begin_object(JsonLayout::kOneLine);
+  for (const Metric metric : kMetrics) json.field(to_string(metric), costs[metric]);
+  json.end();
+}
+
+void write_regression(JsonWriter& json, const GateResult& result, const Regression& regression) {
+  json.begin_object().field("kind", regression.metric ? to_string(*regression.metric) : "fault");
+  if (!regression.metric) json.field("symptom", regression.symptom);
+  json.key("graphs").begin_array();
+  for (const size_t index : regression.graphs) {
+    const GatedGraph& graph = result.graphs[index];
+    json.begin_object(JsonLayout::kOneLine).field("name", graph.name);
+    if (const std::optional<Metric> metric = regression.metric) {
+      json.field("before", graph.before->costs[*metric]).field("now", graph.now->costs[*metric]);
+    } else {
+      json.key("new_faults").list(graph.new_faults());
+    }
+    json.end();
+  }
+  json.end().field("shrunk_from", result.graphs[regression.graphs.front()].name);
+  if (!regression.reference.empty()) json.field("shrunk_against", regression.reference);
+  write_json(json.key("graph"), regression.smallest.graph);
+  write_findings(json.key("findings"), regression.report);
+  json.end();
+}
+
+size_t known_faults(const Baseline& baseline) {
+  size_t count = 0;
+  for (const Outcome& outcome : baseline.seeded) count += outcome.faults.size();
+  for (const Baseline::OwnGraph& own : baseline.own) count += own.outcome.faults.size();
+  return count;
+}
+
+}  // namespace
+
+std::string gate_text(const GateRequest& request, const GateResult& result) {
+  const GateSummary summary(request, result);
+  std::string text;
+  for (size_t index = 0; index < result.regressions.size(); ++index) {
+    const Regression& regression = result.regressions[index];
+    text += fmt::format("Regression {} of {}: {}\n{}\n", index + 1, result.regressions.size(), regression_title(regression),
+                        regression_text(request, result, regression));
+  }
+  text += fmt::format("Totals (each graph may get worse by: {})\n", summary.tolerance);
+  for (const Metric metric : kMetrics) {
+    text += fmt::format("  {}\n", cost_change_text(metric, summary.total_before[metric], summary.total_now[metric]));
+  }
+  text += '\n';
+  for (const std::string& note : summary.notes) text += "note: " + printable(note) + "\n";
+  return text + summary.headline + "\n";
+}
+
+std::string gate_json(const GateRequest& request, const GateRun& run) {
+  const GateResult& result = run.result;
+  const GateSummary summary(request, result);
+  JsonWriter json;
+  json.begin_object().field("verdict", to_string(result.verdict())).field("policy", request.policy);
+  json.field("graphs", summary.graphs).key("regressions").begin_array();
+  for (const Regression& regression : result.regressions) write_regression(json, result, regression);
+  json.end().field("known_faults", summary.known_faults).key("fixed").begin_array();
+  for (const GatedGraph* graph : summary.fixed) {
+    json.begin_object(JsonLayout::kOneLine).field("name", graph->name).key("faults").list(graph->fixed_faults()).end();
+  }
+  json.end();
+  write_costs(json, "tolerance_percent", result.tolerance);
+  write_costs(json, "total_before", summary.total_before);
+  write_costs(json, "total_now", summary.total_now);
+  json.key("notes").list(summary.notes);
+  if (request.shard) write_shard_field(json, *request.shard, run.identity, [&] { write_gate_state(json, result); });
+  json.end();
+  return std::move(json).finish();
+}
+
+std::string gate_junit(const GateRequest& request, const GateResult& result) {
+  struct Failed {
+    std::string message;
+    std::string details;
+  };
+  std::map<size_t, Failed> failed;
+  for (const Regression& regression : result.regressions) {
+    for (const size_t index : regression.graphs) {
+      std::string& message = failed[index].message;
+      message += (message.empty() ? "" : "; ") + change_text(regression, result.graphs[index]);
+    }
+    failed[regression.graphs.front()].details += regression_title(regression) + "\n" + regression_text(request, result, regression);
+  }
+  std::string cases;
+  size_t tests = 0;
+  size_t errors = 0;
+  for (size_t index = 0; index < result.graphs.size(); ++index) {
+    const GatedGraph& graph = result.graphs[index];
+    if (!graph.now) continue;
+    ++tests;
+    cases += fmt::format(R"(    <testcase classname="fenceline.gate" name="{}">)", html_escaped(printable(graph.name)));
+    if (const auto entry = failed.find(index); entry != failed.end()) {
+      cases += fmt::format(R"(<failure message="{}">{}</failure>)", html_escaped(entry->second.message),
+                           html_escaped(entry->second.details));
+    } else if (graph.now->undecided) {
+      ++errors;
+      cases += fmt::format(R"(<error message="{}"/>)", html_escaped(printable(*graph.now->undecided)));
+    }
+    cases += "</testcase>\n";
+  }
+  const GateSummary summary(request, result);
+  std::string said = summary.headline;
+  for (const std::string& note : summary.notes) said += "\n" + printable(note);
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+      "  <testsuite name=\"fenceline gate\" tests=\"{}\" failures=\"{}\" errors=\"{}\">\n{}"
+      "    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
+      tests, failed.size(), errors, cases, html_escaped(said));
+}
+
+std::string gate_markdown(const GateRequest& request, const GateResult& result) {
+  const GateSummary summary(request, result);
+  std::string text = fmt::format("## fenceline gate\n\n**{}**\n\n", markdown_escaped(summary.headline));
+  text += "| Total | Baseline | Now | Tolerance for each graph |\n| --- | ---: | ---: | ---: |\n";
+  for (const Metric metric : kMetrics) {
+    text += fmt::format("| {} | {:.10g} | {:.10g} | {:g}% |\n", to_string(metric), summary.total_before[metric],
+                        summary.total_now[metric], result.tolerance[metric]);
+  }
+  if (!summary.notes.empty()) text += '\n';
+  for (const std::string& note : summary.notes) text += "- " + markdown_escaped(note) + "\n";
+  for (const Regression& regression : result.regressions) {
+    const std::string details = regression_text(request, result, regression);
+    std::string fence = "```";
+    while (details.contains(fence)) fence += '`';
+    text += fmt::format("\n### {0}\n\n{1}text\n{2}{1}\n", markdown_escaped(regression_title(regression)), fence, details);
+  }
+  return text;
+}
+
+std::string update_text(const GateRequest& request, const Baseline& baseline) {
+  return fmt::format("wrote {}: {} on {} and {} of your own, with {}\n", printable(request.baseline_path),
+                     describe_policy(request.policy, request.setup), counted(baseline.cases, "seeded graph"),
+                     baseline.own.size(), counted(known_faults(baseline), "known fault"));
+}
+
+std::string update_json(const GateRequest& request, const Baseline& baseline) {
+  JsonWriter json;
+  json.begin_object().field("verdict", "ok").field("policy", request.policy).field("baseline", request.baseline_path);
+  json.field("graphs", baseline.cases + baseline.own.size()).field("known_faults", known_faults(baseline)).end();
+  return std::move(json).finish();
+}
+
+}  // namespace fenceline
