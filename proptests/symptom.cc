@@ -24,6 +24,12 @@ std::vector<std::string> symptoms_of(const Report& report) {
   return symptoms;
 }
 
+std::string why_undecided(const Report& report) {
+  std::string why;
+  for (const std::string& note : report.notes) why += (why.empty() ? "" : "; ") + note;
+  return why;
+}
+
 bool shows(const Report& report, std::string_view symptom) {
   return std::ranges::any_of(report.findings, [&](const Finding& finding) { return symptom_of(finding) == symptom; });
 }

@@ -14,6 +14,9 @@ std::string symptom_of(const Finding& finding);
 // Sorted, without repeats.
 std::vector<std::string> symptoms_of(const Report& report);
 
+// Of an inconclusive report: its notes, as one line.
+std::string why_undecided(const Report& report);
+
 bool shows(const Report& report, std::string_view symptom);
 
 }  // namespace fenceline

@@ -79,7 +79,7 @@ Outcome Outcome::of(const Report& report) {
   for (const Finding& finding : report.findings) outcome.faults.push_back(fault_text(report.schedule, finding));
   std::ranges::sort(outcome.faults);
   outcome.faults.erase(std::ranges::unique(outcome.faults).begin(), outcome.faults.end());
-  if (report.verdict == Verdict::kInconclusive) outcome.undecided = report.notes.back();
+  if (report.verdict == Verdict::kInconclusive) outcome.undecided = why_undecided(report);
   return outcome;
 }
 

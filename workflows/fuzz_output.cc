@@ -70,6 +70,7 @@ std::vector<std::string> notes(const FuzzRun& run, const FuzzResult& result) {
                                 counted(tally.inconclusive.cases, "case"), printable(tally.inconclusive.first.seen),
                                 replay_command(run, tally.inconclusive.first.index)));
   }
+  for (const std::string& limit : tally.limits) lines.push_back(printable(limit));
   for (const std::string& weakness : weaknesses(result)) lines.push_back("this run proved little: " + weakness);
   return lines;
 }

@@ -25,12 +25,15 @@ std::string describe(const Report& report, std::string_view symptom) {
 // Enters one case. `plain` is the report on the same graph made of plain kernels.
 void enter(Tally& tally, uint64_t index, const Case& tried, FeatureSet used, const Report& report, const Report& plain) {
   tally.coverage.add(tried, used, report);
+  if (report.verdict != Verdict::kInconclusive) {
+    for (const std::string& note : report.notes) tally.add_limit(note);
+  }
   if (report.verdict == Verdict::kOk) return;
   Exemplar exemplar = {.unusual_streams = tried.streams != Case().streams,
                        .size = tried.graph.flat().size(),
                        .index = index};
   if (report.verdict == Verdict::kInconclusive) {
-    exemplar.seen = report.notes.back();
+    exemplar.seen = why_undecided(report);
     tally.inconclusive.merge({1, exemplar, exemplar});
     return;
   }

@@ -37,7 +37,14 @@ void Sighting::merge(const Sighting& other) {
   cases += other.cases;
 }
 
+void Tally::add_limit(const std::string& limit) {
+  constexpr size_t kMaxLimits = 8;
+  limits.insert(limit);
+  if (limits.size() > kMaxLimits) limits.erase(std::prev(limits.end()));
+}
+
 void Tally::merge(const Tally& other) {
+  for (const std::string& limit : other.limits) add_limit(limit);
   coverage.merge(other.coverage);
   faulty_cases += other.faulty_cases;
   for (const auto& [suspect, sighting] : other.sightings) sightings[suspect].merge(sighting);
@@ -48,7 +55,7 @@ void Tally::merge(const Tally& other) {
 
 void Tally::write(JsonWriter& json) const {
   json.begin_object().field("faulty_cases", faulty_cases).field("timed_out", timed_out).field("interrupted", interrupted);
-  coverage.write(json.key("coverage"));
+  coverage.write(json.key("limits").list(limits).key("coverage"));
   write_sighting_fields(json.key("inconclusive").begin_object(JsonLayout::kOneLine), inconclusive);
   json.end().key("sightings").begin_array();
   for (const auto& [suspect, sighting] : sightings) {
@@ -65,6 +72,7 @@ Tally Tally::read(JsonValue object) {
               .inconclusive = read_sighting(object.at("inconclusive")),
               .timed_out = object.at("timed_out").boolean(),
               .interrupted = object.at("interrupted").boolean()};
+  for (const JsonValue limit : object.at("limits").items()) tally.add_limit(std::string(limit.string()));
   for (const JsonValue entry : object.at("sightings").items()) {
     const Suspect suspect = {std::string(entry.at("symptom").string()), std::string(entry.at("feature").string())};
     tally.sightings[suspect] = read_sighting(entry);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <map>
-#include <optional>
+#include <set>
 #include <string>
 
 #include "workflows/coverage.h"
@@ -43,10 +43,13 @@ struct Tally {
   uint64_t faulty_cases = 0;
   std::map<Suspect, Sighting> sightings;
   Sighting inconclusive;
+  // What the judges said that they could not see. Only a few are kept, the first in sorted order.
+  std::set<std::string> limits;
   // The search stopped early, at its time limit or by an interrupt.
   bool timed_out = false;
   bool interrupted = false;
 
+  void add_limit(const std::string& limit);
   void merge(const Tally& other);
   void write(JsonWriter& json) const;
   static Tally read(JsonValue object);

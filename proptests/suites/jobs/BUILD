@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "library", "unit_test")
+load("//tools:cc.bzl", "binary", "library", "unit_test")
 
 library(
     name = "broken_schedulers",
@@ -20,4 +20,51 @@ unit_test(
         "//proptests:property",
         "//workflows:gate",
     ],
+)
+
+binary(
+    name = "flawed_scheduler",
+    srcs = ["flawed_scheduler.cc"],
+    deps = [
+        ":broken_schedulers",
+        "//formats:json",
+    ],
+)
+
+library(
+    name = "command_test",
+    testonly = True,
+    data = [
+        ":flawed_scheduler",
+        "//:fenceline",
+        "//examples/exec:scheduler",
+    ],
+    deps = [
+        ":broken_schedulers",
+        "//formats:json",
+        "@deps//:gtest",
+    ],
+)
+
+unit_test(
+    name = "commands_test",
+    size = "medium",
+    srcs = [
+        "file_commands_test.cc",
+        "fuzz_command_test.cc",
+        "gate_command_test.cc",
+    ],
+    deps = [":command_test"],
+)
+
+unit_test(
+    name = "runtime_command_test",
+    size = "large",
+    data = [
+        "//examples/gate:rocm_upgrade.sh",
+        "//examples/graphs:models",
+        "//examples/runtime:test_my_runtime.sh",
+        "//sched/testdata:rocm-recorded.jsonl",
+    ],
+    deps = [":command_test"],
 )
