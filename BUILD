@@ -1,3 +1,11 @@
+load("//tools:cc.bzl", "binary")
+
+binary(
+    name = "fenceline",
+    visibility = ["//visibility:public"],
+    deps = ["//cli:main"],
+)
+
 # Who may use what: each package's default_visibility names one of these groups.
 
 package_group(

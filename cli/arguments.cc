@@ -29,11 +29,13 @@ Setup Arguments::setup(std::span<const std::string> users, Venue default_venue) 
   if (timeout) setup.timeout = parse_duration("--timeout", *timeout);
   for (const std::string& setting : settings) {
     const size_t equals = setting.find('=');
-    if (equals == 0 || equals == std::string::npos) throw InputError("--set takes NAME=VALUE, not " + in_quotes(setting));
+    if (equals == 0 || equals == std::string::npos)
+      throw InputError("--set takes NAME=VALUE, not " + in_quotes(setting));
     setup.options.settings[setting.substr(0, equals)] = setting.substr(equals + 1);
   }
   for (const std::string& name : unread_settings(users, setup)) {
-    tell(fmt::format("warning: no policy here reads {}; `fenceline policies` lists the settings of each", in_quotes(name)));
+    tell(fmt::format("warning: no policy here reads {}; `fenceline policies` lists the settings of each",
+                     in_quotes(name)));
   }
   if (!runtime.empty() && setup.on == Venue::kSim && !std::ranges::contains(users, kHipPolicy)) {
     tell("warning: --runtime has no effect without --policy hip or --on virtual");
@@ -47,7 +49,8 @@ void Arguments::require_output_folders() const {
   for (const std::optional<std::string>& path : {std::optional(output), junit, markdown, html}) {
     const std::filesystem::path folder = std::filesystem::path(path.value_or("")).parent_path();
     if (!folder.empty() && !std::filesystem::is_directory(folder)) {
-      throw InputError(fmt::format("cannot write {}: there is no folder {}", printable(*path), printable(folder.string())));
+      throw InputError(
+          fmt::format("cannot write {}: there is no folder {}", printable(*path), printable(folder.string())));
     }
   }
 }

@@ -72,8 +72,8 @@ class CommandLine {
     for (const auto& [command, run] : commands_) names.emplace_back(command->get_name());
     if (word.starts_with('-') || std::ranges::contains(names, word)) return;
     const std::optional<std::string_view> meant = meant_word(word, names);
-    throw InputError("unknown command " + in_quotes(word) + (meant ? " (did you mean " + std::string(*meant) + "?)" : "") +
-                     "; see `fenceline --help`");
+    throw InputError("unknown command " + in_quotes(word) +
+                     (meant ? " (did you mean " + std::string(*meant) + "?)" : "") + "; see `fenceline --help`");
   }
 
   static CLI::Option* option(CLI::App& command, const char* name, const char* value, auto& field, const char* help) {
@@ -134,20 +134,6 @@ class CommandLine {
                           {"prune graph.dot -o pruned.json", "prune graph.json --depth 10"});
     add_input(prune, "GRAPH", kGraph);
     option(prune, "--depth", "D", arguments_.depth, "Use AdaptiveCpp's rule at this depth instead of exact pruning");
-
-    CLI::App& convert = add("convert", "Write a graph or a schedule in another form", run_convert,
-                            {"convert cuda_dump.dot --to json", "convert schedule.json --to hip -o repro.cpp",
-                             "convert graph.dot --policy fast --to perfetto -o trace.json"});
-    add_input(convert, "FILE", kEither);
-    option(convert, "--to", "json|dot|perfetto|promela|hip", arguments_.to, "The form to write")
-        ->required()
-        ->check(CLI::IsMember({"json", "dot", "perfetto", "promela", "hip"}));
-    add_policy(convert, "Convert this policy's schedule of the graph (segmented, for a form that needs one)");
-
-    CLI::App& view = add("view", "Write one self-contained HTML page of a graph and its schedule", run_view,
-                         {"view schedule.json -o page.html", "view graph.dot --policy hip -o page.html"});
-    add_input(view, "FILE", kEither);
-    add_policy(view, "Show this policy's schedule of the graph (segmented, if the file has no ops)");
   }
 
   // Returns --merge.
@@ -159,20 +145,21 @@ class CommandLine {
            "What graphs may hold: kernel, memcpy, memset, host, empty, child, event_record, event_wait, alloc, free, "
            "disabled, buffers, devices, conflicts or all (all that the policy handles; exec: kernel)");
     option(command, "--max-nodes", "N", to.max_nodes, nodes_help)->check(between(0, kMaxGeneratedNodes));
-    CLI::Option* shard =
-        option(command, "--shard", "I/N", to.shard, "Do only this share of the cases; with --json, for a later --merge");
-    return option(command, "--merge", "FILE...", to.merge, "Take the cases' results from the shards of this same command")
+    CLI::Option* shard = option(command, "--shard", "I/N", to.shard,
+                                "Do only this share of the cases; with --json, for a later --merge");
+    return option(command, "--merge", "FILE...", to.merge,
+                  "Take the cases' results from the shards of this same command")
         ->excludes(shard);
   }
 
   void add_fuzz() {
     Arguments& to = arguments_;
-    CLI::App& fuzz = add("fuzz", "Test a policy on random graphs, and shrink each kind of failure", run_fuzz,
-                         {"fuzz", "fuzz --policy hip --kinds kernel --out failures",
-                          "fuzz --policy 'exec:python3 scheduler.py' --time 10m",
-                          "fuzz --policy rocm-7.2 --against hip --runtime 7.2.4",
-                          "fuzz --policy lean --exhaustive 5 --on sim", "fuzz --shard 0/2 --json -o 0.json",
-                          "fuzz --merge 0.json 1.json"});
+    CLI::App& fuzz =
+        add("fuzz", "Test a policy on random graphs, and shrink each kind of failure", run_fuzz,
+            {"fuzz", "fuzz --policy hip --kinds kernel --out failures",
+             "fuzz --policy 'exec:python3 scheduler.py' --time 10m",
+             "fuzz --policy rocm-7.2 --against hip --runtime 7.2.4", "fuzz --policy lean --exhaustive 5 --on sim",
+             "fuzz --shard 0/2 --json -o 0.json", "fuzz --merge 0.json 1.json"});
     add_policy(fuzz);
     option(fuzz, "--against", "Q", to.against, "Report only where the two policies differ, in streams or in order");
     CLI::Option* merge =
@@ -184,7 +171,7 @@ class CommandLine {
             ->check(between(0, kMaxExhaustiveNodes))
             ->excludes("--cases", "--min-nodes", "--max-nodes");
     fuzz.add_flag("--parents-first", to.parents_first, "With --exhaustive: only orders that create parents first")
-        ->needs(exhaustive);
+        ->option_text(" ")->needs(exhaustive);
     option(fuzz, "--time", "TIME", to.time, "Stop after this long, as in 30s or 10m");
     option(fuzz, "--out", "DIR", to.out_directory, "Keep each failure as a graph, a schedule and a HIP program");
   }
@@ -202,15 +189,17 @@ class CommandLine {
 
   void add_gate() {
     Arguments& to = arguments_;
-    CLI::App& gate = add("gate", "Fail if a policy has a new fault, or costs more, than a baseline recorded", run_gate,
-                         {"gate --policy exec:./scheduler --baseline gate.json --update model.dot",
-                          "gate --policy exec:./scheduler --baseline gate.json --junit gate.xml",
-                          "gate --policy hip --runtime build/lib/libamdhip64.so --baseline gate.json --tolerance waits=10"});
+    CLI::App& gate =
+        add("gate", "Fail if a policy has a new fault, or costs more, than a baseline recorded", run_gate,
+            {"gate --policy exec:./scheduler --baseline gate.json --update model.dot",
+             "gate --policy exec:./scheduler --baseline gate.json --junit gate.xml",
+             "gate --policy hip --runtime build/lib/libamdhip64.so --baseline gate.json --tolerance waits=10"});
     option(gate, "GRAPH", "...", to.files, "Your own graphs, beside the seeded ones (those that the baseline names)");
     add_policy(gate);
-    option(gate, "--baseline", "FILE", to.baseline, "The baseline, which also keeps the options that it was written with")
+    option(gate, "--baseline", "FILE", to.baseline,
+           "The baseline, which also keeps the options that it was written with")
         ->required();
-    CLI::Option* update = gate.add_flag("--update", to.update, "Write the baseline instead of checking against it");
+    CLI::Option* update = gate.add_flag("--update", to.update, "Write the baseline instead of checking against it")->option_text(" ");
     repeated(gate, "--tolerance", "[METRIC=]PERCENT", to.tolerances,
              "How much worse makespan, waits or streams may get on any one graph; repeatable (5)");
     option(gate, "--against", "Q", to.against, "The policy as it was, to shrink regressions against");
@@ -222,7 +211,8 @@ class CommandLine {
   }
 
   void add_lists() {
-    add("policies", "List the policies and the settings that each reads", run_policies, {"policies", "policies --json"});
+    add("policies", "List the policies and the settings that each reads", run_policies,
+        {"policies", "policies --json"});
     CLI::App& runtimes = add("runtimes", "List the HIP runtimes, or fetch one into the user's cache", run_runtimes,
                              {"runtimes", "runtimes fetch 7.2.4"});
     option(runtimes, "ACTION", "fetch", arguments_.action, "Unpack a runtime; nothing is installed")
@@ -230,8 +220,9 @@ class CommandLine {
     option(runtimes, "VERSION", " ", arguments_.version, "The one to fetch");
   }
 
-  CLI::App app_{"Decides, for every possible timing, whether a GPU graph scheduler keeps the order that its graph asks for.",
-                "fenceline"};
+  CLI::App app_{
+      "Decides, for every possible timing, whether a GPU graph scheduler keeps the order that its graph asks for.",
+      "fenceline"};
   Arguments arguments_;
   std::vector<std::pair<CLI::App*, Run>> commands_;
 };

@@ -14,7 +14,8 @@ namespace {
 GateRequest gate_request(const Arguments& arguments) {
   std::vector<std::string> policies = {arguments.chosen_policy()};
   if (arguments.against) policies.push_back(*arguments.against);
-  if (arguments.cases > kMaxBaselineCases) throw InputError(fmt::format("a gate takes at most {} cases", kMaxBaselineCases));
+  if (arguments.cases > kMaxBaselineCases)
+    throw InputError(fmt::format("a gate takes at most {} cases", kMaxBaselineCases));
   const Setup setup = arguments.setup(policies);
   return {.baseline_path = arguments.baseline,
           .policy = policies.front(),
@@ -48,7 +49,9 @@ Exit run_compare(const Arguments& arguments) {
 
   // Policies that run side by side would slow one another's timings.
   const std::vector<ComparisonRow> rows = compare(graphs, policies, setup, arguments.jobs.value_or(1));
-  write_file(arguments.output, arguments.json ? comparison_json(rows) : arguments.csv ? comparison_csv(rows) : comparison_text(rows));
+  write_file(arguments.output, arguments.json  ? comparison_json(rows)
+                               : arguments.csv ? comparison_csv(rows)
+                                               : comparison_text(rows));
   if (arguments.html) write_file(*arguments.html, comparison_html(rows));
   return exit_for(verdict_of(rows));
 }

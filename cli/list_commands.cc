@@ -12,7 +12,8 @@ namespace fenceline {
 Exit run_policies(const Arguments& arguments) {
   std::vector<BuiltinPolicy> policies(builtin_policies().begin(), builtin_policies().end());
   policies.push_back({.name = kHipPolicy, .summary = "whatever the --runtime library does with a native hipGraph"});
-  policies.push_back({.name = "exec:COMMAND", .summary = "your own program: a graph per line in, its ops per line out"});
+  policies.push_back(
+      {.name = "exec:COMMAND", .summary = "your own program: a graph per line in, its ops per line out"});
   std::string text;
   JsonWriter json;
   json.begin_object().key("policies").begin_array();

@@ -25,6 +25,9 @@ int main(int argc, char** argv) {
   } catch (const fenceline::InputError& error) {
     fenceline::tell(error.what());
     status = Exit::kBadInput;
+  } catch (const fenceline::PolicyFailure& failure) {
+    fenceline::tell(std::string(to_string(failure.finding().kind)) + ": " + failure.what());
+    status = Exit::kFault;
   } catch (const std::filesystem::filesystem_error& error) {
     fenceline::tell(error.what());
     status = Exit::kBadInput;

@@ -87,11 +87,12 @@ class Comparison {
       for (const NodeId after : nodes) {
         const bool by_first = first.ordered(before, after);
         if (by_first == second.ordered(before, after)) continue;
-        report_.add({.kind = FindingKind::kMismatch,
-                     .before = before,
-                     .after = after,
-                     .detail = fmt::format("{} orders {} before {}, and {} does not", (by_first ? first_ : second_).name,
-                                           name(before), name(after), (by_first ? second_ : first_).name)});
+        report_.add(
+            {.kind = FindingKind::kMismatch,
+             .before = before,
+             .after = after,
+             .detail = fmt::format("{} orders {} before {}, and {} does not", (by_first ? first_ : second_).name,
+                                   name(before), name(after), (by_first ? second_ : first_).name)});
         return;
       }
     }

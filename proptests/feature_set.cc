@@ -80,7 +80,8 @@ FeatureSet FeatureSet::of(const Graph& graph) {
 
 std::vector<Feature> FeatureSet::members() const {
   std::vector<Feature> features;
-  for (uint32_t left = bits_; left != 0; left &= left - 1) features.push_back(static_cast<Feature>(std::countr_zero(left)));
+  for (uint32_t left = bits_; left != 0; left &= left - 1)
+    features.push_back(static_cast<Feature>(std::countr_zero(left)));
   return features;
 }
 

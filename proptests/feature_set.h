@@ -46,6 +46,7 @@ class FeatureSet {
   constexpr FeatureSet without(Feature feature) const { return FeatureSet(bits_ & ~bit(feature)); }
   constexpr FeatureSet without(NodeKind kind) const { return without(feature_of(kind)); }
   constexpr bool contains(FeatureSet other) const { return (other.bits_ & ~bits_) == 0; }
+  constexpr FeatureSet shared_with(FeatureSet other) const { return masked(other.bits_); }
   // Those that `mask` has a bit for.
   constexpr FeatureSet masked(uint64_t mask) const { return FeatureSet(bits_ & mask); }
 

@@ -141,7 +141,8 @@ TEST(Schedules, UseEveryOpAndSetting) {
 }
 
 bool has_fifth_out_edge(const Graph& graph) {
-  return std::ranges::any_of(graph.topological_order(), [&](NodeId node) { return graph.successors(node).size() >= 5; });
+  return std::ranges::any_of(graph.topological_order(),
+                             [&](NodeId node) { return graph.successors(node).size() >= 5; });
 }
 
 TEST(Shrink, ReachesTheSmallestGraphFromAnyStart) {

@@ -42,7 +42,8 @@ Report judge(Policy& policy, const Graph& graph, const PolicyOptions& options, C
     return report;
   }
   check.timing = options.timing;
-  Report report = check_with_relaunch(std::move(plan.schedule), check, plan.both_launches ? &*plan.both_launches : nullptr);
+  Report report =
+      check_with_relaunch(std::move(plan.schedule), check, plan.both_launches ? &*plan.both_launches : nullptr);
   report.stats.packets += plan.packets;
   report.notes.insert(report.notes.end(), plan.notes.begin(), plan.notes.end());
   for (Backend* backend : backends) backend->confirm(report);

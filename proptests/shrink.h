@@ -41,8 +41,9 @@ using GraphPredicate = std::function<bool(const Graph&)>;
 // Takes simplifications while `fails` holds, until none is left. A smaller graph may fail only in another order or with
 // an edge elsewhere, so it then tries up to `detours` such variations, and goes on from any that leads further down.
 // If `must_stop` turns true, it returns the smallest so far.
-Graph shrink(Graph graph, const GraphPredicate& fails, uint32_t detours = kDefaultDetours,
-             const std::function<bool()>& must_stop = [] { return false; });
+Graph shrink(
+    Graph graph, const GraphPredicate& fails, uint32_t detours = kDefaultDetours,
+    const std::function<bool()>& must_stop = [] { return false; });
 
 // With the nodes named as the generators name them.
 Graph renumbered(const Graph& graph);

@@ -73,3 +73,87 @@ library(
         "//proptests:shrink",
     ],
 )
+
+library(
+    name = "exec_policy",
+    deps = [
+        "//formats:json",
+        "//hip_backend:process",
+    ],
+)
+
+library(
+    name = "policies",
+    deps = [
+        ":exec_policy",
+        ":trial",
+        "//hip_backend",
+        "//proptests:differential",
+        "//proptests:judge",
+        "//sched:policies",
+    ],
+)
+
+library(
+    name = "compare",
+    deps = [
+        ":parallel",
+        ":policies",
+        "//proptests:symptom",
+    ],
+)
+
+library(
+    name = "gate_job",
+    deps = [
+        ":gate",
+        ":policies",
+        ":shards",
+        "//formats:read",
+    ],
+)
+
+library(
+    name = "example_text",
+    deps = [
+        ":policies",
+        "//model:notation",
+        "//proptests:graph_text",
+        "//report:table",
+        "//report:text",
+    ],
+)
+
+library(
+    name = "fuzz_output",
+    deps = [
+        ":example_text",
+        ":fuzz",
+        ":shards",
+        "//report:json",
+    ],
+)
+
+library(
+    name = "compare_output",
+    deps = [
+        ":compare",
+        ":example_text",
+        "//report:page",
+    ],
+)
+
+library(
+    name = "gate_output",
+    srcs = [
+        "gate_output.cc",
+        "gate_summary.cc",
+        "gate_summary.h",
+    ],
+    deps = [
+        ":example_text",
+        ":gate_job",
+        "//report:json",
+        "//report:page",
+    ],
+)

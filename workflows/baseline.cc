@@ -23,7 +23,8 @@ void read_header(JsonValue root, Baseline& baseline) {
   baseline.options.streams = root.at("streams").uint32();
   if (baseline.options.streams == 0) root.at("streams").fail("expected at least 1");
   baseline.options.timing = timing_from_json(root.at("timing"));
-  for (const auto [name, value] : root.at("settings").members()) baseline.options.settings.emplace(name, value.string());
+  for (const auto [name, value] : root.at("settings").members())
+    baseline.options.settings.emplace(name, value.string());
   for (const Metric metric : kMetrics) {
     baseline.tolerance[metric] = root.at("tolerance_percent").at(to_string(metric)).microseconds();
   }
@@ -116,7 +117,7 @@ std::vector<Graph> Baseline::seeded_graphs() const {
   std::vector<Graph> graphs;
   graphs.reserve(cases);
   for (uint32_t index = 0; index < cases; ++index) {
-    const FeatureSet chosen = features.value_or(FeatureSet::all());
+    const FeatureSet chosen = features.value_or(kDefaultGateFeatures);
     const bool is_plain = index % 4 == 0 && chosen.has(NodeKind::kKernel);
     graphs.push_back(
         case_at(seed, index, {.features = is_plain ? FeatureSet::kernels() : chosen, .max_nodes = max_nodes}).graph);
@@ -141,7 +142,8 @@ std::string Baseline::text() const {
     json.end();
   }
   json.end().key("seeded").begin_object().field("seed", seed).field("cases", cases).field("max_nodes", max_nodes);
-  json.field("kinds", features ? features->text() : std::string(kDefaultKinds)).field("fingerprint", seeded_fingerprint);
+  json.field("kinds", features ? features->text() : std::string(kDefaultKinds))
+      .field("fingerprint", seeded_fingerprint);
   json.key("results").begin_array();
   for (size_t index = 0; index < seeded.size(); ++index) {
     seeded[index].write_fields(json.begin_object(JsonLayout::kOneLine).field("case", index));
@@ -158,14 +160,15 @@ Baseline Baseline::read(const std::string& path) {
     read_header(document.root(), baseline);
     read_seeded(document.root().at("seeded"), baseline);
     for (const JsonValue entry : document.root().at("graphs").items()) {
-      baseline.own.push_back(
-          {std::string(entry.at("path").string()), std::string(entry.at("fingerprint").string()), Outcome::read(entry)});
+      baseline.own.push_back({std::string(entry.at("path").string()), std::string(entry.at("fingerprint").string()),
+                              Outcome::read(entry)});
     }
     return baseline;
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}\nThis is not a whole baseline, and it is left as it is. Restore it, or remove it "
-                                 "and write a new one with --update.",
-                                 error.what()));
+    throw InputError(
+        fmt::format("{}\nThis is not a whole baseline, and it is left as it is. Restore it, or remove it "
+                    "and write a new one with --update.",
+                    error.what()));
   }
 }
 

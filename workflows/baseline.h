@@ -19,6 +19,8 @@ inline constexpr std::array kMetrics = {Metric::kMakespan, Metric::kWaits, Metri
 // "makespan", "waits" or "streams".
 std::string_view to_string(Metric metric);
 
+// What every built-in policy and every runtime takes.
+inline constexpr FeatureSet kDefaultGateFeatures = FeatureSet::all().without(Feature::kDevices);
 inline constexpr uint32_t kMaxBaselineCases = 1'000'000;
 
 // A number for each metric.
@@ -69,7 +71,7 @@ struct Baseline {
   uint64_t seed = 1;
   uint32_t cases = 500;
   uint32_t max_nodes = 100;
-  // Absent: every kind, for the policies that take them unasked.
+  // Absent: kDefaultGateFeatures, for the policies that take them unasked.
   std::optional<FeatureSet> features;
   std::string seeded_fingerprint;
   std::vector<Outcome> seeded;

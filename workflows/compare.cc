@@ -42,7 +42,8 @@ std::vector<ComparisonRow> compare(std::span<const NamedGraph> graphs, std::span
     for (size_t index = 0; index < graphs.size(); ++index) {
       const Report report = judge(policy, graphs[index].graph, setup.options, {.explain = false}, backends.all());
       ComparisonRow& row = rows[index * policies.size() + column];
-      row = {graphs[index].name, name, report.verdict, symptoms_of(report), report.notes, report.stats, policy.elapsed_us()};
+      row = {graphs[index].name, name,         report.verdict,     symptoms_of(report),
+             report.notes,       report.stats, policy.elapsed_us()};
       if (row.stats.streams < setup.options.streams) {
         row.stats.lower_bound_us = lower_bound_us(graphs[index].graph, setup.options.streams, setup.options.timing);
       }

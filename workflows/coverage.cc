@@ -41,7 +41,8 @@ uint64_t count_cross_stream_edges(const Schedule& schedule) {
   uint64_t count = 0;
   for (NodeId node = 0; node < flat.size(); ++node) {
     if (run_of[node] == nullptr) continue;
-    for (const NodeId next : flat.successors(node)) count += run_of[next] && run_of[next]->stream != run_of[node]->stream;
+    for (const NodeId next : flat.successors(node))
+      count += run_of[next] && run_of[next]->stream != run_of[node]->stream;
   }
   return count;
 }
@@ -78,7 +79,8 @@ void Coverage::add(const Case& tried, FeatureSet used, const Report& report) {
     raise_to(most_in_edges, graph.predecessors(node).size());
   }
   if (tried.family) ++families[static_cast<size_t>(*tried.family)];
-  for (int feature = 0; feature < kFeatureCount; ++feature) features[feature] += used.has(static_cast<Feature>(feature));
+  for (int feature = 0; feature < kFeatureCount; ++feature)
+    features[feature] += used.has(static_cast<Feature>(feature));
 }
 
 void Coverage::merge(const Coverage& other) {
@@ -96,7 +98,8 @@ std::vector<std::string> Coverage::weaknesses() const {
   if (multi_stream_cases == 0) {
     reasons.emplace_back("the policy put everything on one stream, so no marker was tested");
   } else if (multi_stream_cases * kRareOneIn < cases) {
-    reasons.push_back(fmt::format("the policy kept to one stream in all but {} of {} cases", multi_stream_cases, cases));
+    reasons.push_back(
+        fmt::format("the policy kept to one stream in all but {} of {} cases", multi_stream_cases, cases));
   } else if (cross_stream_edges == 0) {
     reasons.emplace_back("no edge ran from one stream to another");
   }

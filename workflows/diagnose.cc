@@ -19,13 +19,18 @@ struct Lead {
   const Exemplar* origin;
   Case smallest;
   bool recurs = false;
+  uint32_t restarts = 0;
 };
+
+// A crash or a hang costs a new process, which for a real runtime is the price of a thousand other tries.
+constexpr uint32_t kMaxRestarts = 100;
 
 FeatureSet needs_of(const Graph& graph) { return FeatureSet::of(graph).without(NodeKind::kKernel); }
 
 // Lower is the better example of a cause.
 auto rank(const Case& example) {
-  return std::tuple(example.streams != Case().streams, example.graph.flat().size(), example.graph.flat().edges().size());
+  return std::tuple(example.streams != Case().streams, example.graph.flat().size(),
+                    example.graph.flat().edges().size());
 }
 
 FindingKind kind_in(std::string_view symptom) {
@@ -42,16 +47,17 @@ class Diagnosis {
 
   std::vector<Failure> of(const Tally& tally) {
     std::vector<Lead> leads;
-    for (const auto& [suspect, sighting] : tally.sightings) {
-      // One case is often the best for several features.
-      const bool is_known = std::ranges::any_of(
-          leads, [&](const Lead& lead) { return lead.symptom == suspect.symptom && *lead.origin == sighting.best; });
-      if (!is_known) leads.push_back({suspect.symptom, &sighting, &sighting.best});
+    for (uint32_t feature_count = 0; feature_count <= kFeatureCount; ++feature_count) {
+      const size_t known = leads.size();
+      for (const auto& [suspect, sighting] : tally.sightings) {
+        const Lead lead = {suspect.symptom, &sighting, &sighting.best};
+        if (sighting.best.feature_count == feature_count && !is_explained(lead, leads)) leads.push_back(lead);
+      }
+      for_each_index(leads.size() - known, trials_.threads(), [&](uint32_t thread, uint64_t index) {
+        descend(leads[known + index], trials_.of(thread));
+        return true;
+      });
     }
-    for_each_index(leads.size(), trials_.threads(), [&](uint32_t thread, uint64_t index) {
-      descend(leads[index], trials_.of(thread));
-      return true;
-    });
     keep_one_per_cause(leads);
 
     std::vector<Failure> failures(leads.size());
@@ -71,13 +77,26 @@ class Diagnosis {
     return is_over && Clock::now() > start_ + kGrace;
   }
 
-  static bool fails(const Lead& lead, const Case& tried, const Trial& trial) {
-    return shows(trial(tried, CheckOptions::verdict_only()), lead.symptom);
+  // Whether another lead has the same case, or has found a cause that the plainest case of this one could not avoid.
+  bool is_explained(const Lead& lead, std::span<const Lead> others) const {
+    const FeatureSet has = needs_of(options_.cases.at(lead.origin->index).graph);
+    return std::ranges::any_of(others, [&](const Lead& other) {
+      if (other.symptom != lead.symptom) return false;
+      const FeatureSet needs = needs_of(other.smallest.graph);
+      return other.sighting->best == *lead.origin || (other.recurs && needs.size() > 0 && has.contains(needs));
+    });
+  }
+
+  static bool fails(Lead& lead, const Case& tried, const Trial& trial) {
+    const Report report = trial(tried, CheckOptions::verdict_only());
+    lead.restarts += shows(report, "crash") || shows(report, "timeout");
+    return shows(report, lead.symptom);
   }
 
   void shrink_lead(Lead& lead, const Trial& trial, uint32_t detours) const {
     const auto still_fails = [&](const Graph& graph) { return fails(lead, {graph, lead.smallest.streams}, trial); };
-    lead.smallest.graph = shrink(lead.smallest.graph, still_fails, detours, [&] { return is_out_of_time(); });
+    const auto must_stop = [&] { return lead.restarts >= kMaxRestarts || is_out_of_time(); };
+    lead.smallest.graph = shrink(lead.smallest.graph, still_fails, detours, must_stop);
   }
 
   void descend(Lead& lead, const Trial& trial) const {
@@ -114,8 +133,7 @@ class Diagnosis {
     const Case original = options_.cases.at(failure.origin);
     std::vector<Case> candidates;
     if (lead.recurs) {
-      // Each try that hangs costs a time-out.
-      if (kind_in(lead.symptom) != FindingKind::kTimeout) shrink_lead(lead, trial, kDefaultDetours);
+      if (lead.restarts == 0) shrink_lead(lead, trial, kDefaultDetours);
       candidates = {{renumbered(lead.smallest.graph), lead.smallest.streams}, lead.smallest, original};
     }
     // What is reported must fail on its own, not because of the cases before it.
@@ -151,7 +169,9 @@ class Diagnosis {
     for (Failure& failure : failures) {
       const std::string& symptom = failure.symptoms.front();
       const auto same = std::ranges::find_if(kept, [&](const Failure& other) {
-        const bool is_akin = failure.needs.contains(other.needs) && (other.needs.size() > 0 || failure.needs.size() == 0);
+        if (!failure.recurs && !other.recurs) return other.origin == failure.origin || std::ranges::contains(other.symptoms, symptom);
+        const bool is_akin =
+            failure.needs.contains(other.needs) && (other.needs.size() > 0 || failure.needs.size() == 0);
         return (is_akin || !failure.recurs) && shows(other.report, symptom);
       });
       if (same == kept.end()) {

@@ -8,6 +8,7 @@
 #include "formats/text.h"
 #include "model/notation.h"
 #include "proptests/graph_text.h"
+#include "report/names.h"
 #include "report/text.h"
 #include "workflows/policies.h"
 
@@ -20,13 +21,15 @@ constexpr size_t kMaxLine = 1500;
 
 std::string example_text(const Case& example, const Report& report) {
   const Graph& graph = example.graph;
-  std::string text = fmt::format("  graph     {} ({}, {}, {})\n", graph.size() == 0 ? "empty" : printable(graph_text(graph), kMaxLine),
-                                 counted(graph.size(), "node"), counted(graph.distinct_edge_count(), "edge"),
-                                 counted(example.streams, "stream"));
-  if (!report.schedule.ops.empty()) text += fmt::format("  schedule  {}\n", printable(ops_text(report.schedule), kMaxLine));
+  std::string text = fmt::format(
+      "  graph     {} ({}, {}, {})\n", graph.size() == 0 ? "empty" : printable(graph_text(graph), kMaxLine),
+      counted(graph.size(), "node"), counted(graph.distinct_edge_count(), "edge"), counted(example.streams, "stream"));
+  if (!report.schedule.ops.empty())
+    text += fmt::format("  schedule  {}\n", printable(ops_text(report.schedule), kMaxLine));
   if (report.findings.empty()) return text;
-  const std::string explained = finding_text(report.schedule, report.findings.front());
-  for (const auto line : std::views::split(trimmed(explained), '\n')) text += fmt::format("  {}\n", std::string_view(line));
+  const std::string explained = finding_text(report, report.findings.front());
+  for (const auto line : std::views::split(trimmed(explained), '\n'))
+    text += fmt::format("  {}\n", std::string_view(line));
   if (report.findings.size() > 1) {
     const std::string others = findings_text(report.schedule, std::span(report.findings).subspan(1));
     text += fmt::format("  also      {}\n", printable(others, kMaxLine));
@@ -40,8 +43,9 @@ std::string check_command(const Case& example, std::string_view options) {
   return fmt::format("fenceline check - {}{} <<< {}", options, streams, shell_word(trimmed(json)));
 }
 
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+Tone tone_of(Verdict verdict) {
+  if (verdict == Verdict::kOk) return Tone::kGood;
+  return verdict == Verdict::kFault ? Tone::kBad : Tone::kUnsure;
 }
 
 }  // namespace fenceline

@@ -5,6 +5,7 @@
 
 #include "model/finding.h"
 #include "proptests/generators.h"
+#include "report/table.h"
 
 namespace fenceline {
 
@@ -17,7 +18,6 @@ inline constexpr uint32_t kMaxNodesInACommand = 40;
 // A shell command that judges the graph again. `options` are those of `fenceline check`.
 std::string check_command(const Case& example, std::string_view options);
 
-// As in "1 case" and "2 cases".
-std::string counted(uint64_t count, std::string_view noun);
+Tone tone_of(Verdict verdict);
 
 }  // namespace fenceline

@@ -63,7 +63,8 @@ class ExecPolicy final : public Policy {
     if (!process_) process_.emplace(Command{.arguments = {"/bin/sh", "-c", options_.command}, .keep_errors = true});
     try {
       std::string answer = process_->ask(request, patience());
-      slowest_ = std::max(slowest_.value_or(milliseconds(0)), std::chrono::ceil<milliseconds>(steady_clock::now() - start));
+      slowest_ =
+          std::max(slowest_.value_or(milliseconds(0)), std::chrono::ceil<milliseconds>(steady_clock::now() - start));
       return answer;
     } catch (const PolicyFailure& failure) {
       const std::string last_words = printable(process_->last_error_line());

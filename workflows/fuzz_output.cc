@@ -4,17 +4,19 @@
 
 #include <algorithm>
 
-#include "formats/hip_program.h"
 #include "formats/json.h"
-#include "formats/report_json.h"
 #include "formats/text.h"
+#include "report/json.h"
+#include "report/names.h"
 #include "workflows/example_text.h"
 #include "workflows/shards.h"
 
 namespace fenceline {
 namespace {
 
-std::string replay_command(const FuzzRun& run, uint64_t index) { return fmt::format("{} --case {}", run.command, index); }
+std::string replay_command(const FuzzRun& run, uint64_t index) {
+  return fmt::format("{} --case {}", run.command, index);
+}
 
 std::string failure_text(const FuzzRun& run, const Failure& failure) {
   std::string text = fmt::format("{}, in {}\n", failure.title(), counted(failure.cases, "case"));
@@ -95,15 +97,18 @@ std::string FuzzRun::subject() const {
 std::string fuzz_text(const FuzzRun& run, const FuzzResult& result) {
   std::string text;
   for (size_t index = 0; index < result.failures.size(); ++index) {
-    text += fmt::format("Failure {} of {}: {}\n", index + 1, result.failures.size(), failure_text(run, result.failures[index]));
+    text += fmt::format("Failure {} of {}: {}\n", index + 1, result.failures.size(),
+                        failure_text(run, result.failures[index]));
   }
   text += coverage_text(run, result.tally.coverage) + "\n";
   for (const std::string& note : notes(run, result)) text += "note: " + note + "\n";
-  const std::string found = result.failures.empty() ? "no failure"
-                                                    : fmt::format("{} in {}", counted(result.failures.size(), "failure"),
-                                                                  result.tally.faulty_cases);
-  return text + fmt::format("{}: {} {} {}: {}\n", to_string(result.verdict()), found, result.failures.empty() ? "in" : "of",
-                            counted(result.tally.coverage.cases, "case"), run.subject());
+  const std::string found =
+      result.failures.empty()
+          ? "no failure"
+          : fmt::format("{} in {}", counted(result.failures.size(), "failure"), result.tally.faulty_cases);
+  return text + fmt::format("{}: {} {} {}: {}\n", to_string(result.verdict()), found,
+                            result.failures.empty() ? "in" : "of", counted(result.tally.coverage.cases, "case"),
+                            run.subject());
 }
 
 std::string fuzz_json(const FuzzRun& run, const FuzzResult& result) {
@@ -138,9 +143,6 @@ std::string keep_failure(const FuzzRun& run, const Failure& failure, const std::
   write_file(folder / "report.txt", run.subject() + "\n" + failure_text(run, failure));
   const Report& report = failure.report;
   if (!report.schedule.ops.empty()) write_file(folder / "schedule.json", to_json(report.schedule));
-  // A runtime's own fault shows only if it is handed the graph.
-  const bool is_native = run.policy == kHipPolicy || report.schedule.ops.empty();
-  write_file(folder / "repro.cpp", to_hip_program(report, is_native));
   return folder;
 }
 

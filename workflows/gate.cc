@@ -54,7 +54,8 @@ class RegressionShrinker {
       // Without a reference, all that tells a new fault from a known one of the same symptom is its nodes.
       keeps_nodes_ = !reference_ && is_symptom_known();
       const auto regresses = [&](const Graph& graph) { return this->regresses(graph); };
-      regression_.smallest.graph = shrink(example_.graph, regresses, regression_.symptom == "timeout" ? 0 : kDefaultDetours);
+      regression_.smallest.graph =
+          shrink(example_.graph, regresses, regression_.symptom == "timeout" ? 0 : kDefaultDetours);
     }
     regression_.report = trial_(regression_.smallest, {});
     const Outcome before = outcome_by(reference_, regression_.smallest.graph);
@@ -101,7 +102,8 @@ class RegressionShrinker {
 
   bool is_the_new_fault(const std::string& fault, const Outcome& before) const {
     if (symptom_in(fault) != regression_.symptom) return false;
-    return keeps_nodes_ ? std::ranges::binary_search(new_faults_, fault) : !std::ranges::binary_search(before.faults, fault);
+    return keeps_nodes_ ? std::ranges::binary_search(new_faults_, fault)
+                        : !std::ranges::binary_search(before.faults, fault);
   }
 
   bool regresses(const Graph& graph) const {
@@ -156,7 +158,8 @@ void measure(std::span<GatedGraph> graphs, uint32_t streams, Shard shard, TrialP
 
 Verdict GateResult::verdict() const {
   if (!regressions.empty()) return Verdict::kFault;
-  const bool is_open = std::ranges::any_of(graphs, [](const GatedGraph& graph) { return graph.now && graph.now->undecided; });
+  const bool is_open =
+      std::ranges::any_of(graphs, [](const GatedGraph& graph) { return graph.now && graph.now->undecided; });
   return is_open ? Verdict::kInconclusive : Verdict::kOk;
 }
 

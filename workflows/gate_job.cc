@@ -33,7 +33,9 @@ void apply_tolerance(std::string_view text, Costs& tolerance) {
 }
 
 // Links are not followed: in a build's sandbox, the baseline and the graphs are links that lie as their sources do.
-fs::path folder_of(const std::string& baseline_path) { return fs::absolute(baseline_path).lexically_normal().parent_path(); }
+fs::path folder_of(const std::string& baseline_path) {
+  return fs::absolute(baseline_path).lexically_normal().parent_path();
+}
 
 std::string stored_path(const std::string& path, const std::string& baseline_path) {
   if (path == "-") throw InputError("a baseline names its graphs by path, so it cannot take standard input");
@@ -43,9 +45,10 @@ std::string stored_path(const std::string& path, const std::string& baseline_pat
 Graph read_stored_graph(const std::string& stored, const std::string& baseline_path) {
   const fs::path path = (folder_of(baseline_path) / stored).lexically_normal();
   if (!fs::exists(path)) {
-    throw InputError(fmt::format("{} covers {}, which is missing: name the graphs on the command line, with --update if "
-                                 "one is gone for good",
-                                 baseline_path, path.string()));
+    throw InputError(
+        fmt::format("{} covers {}, which is missing: name the graphs on the command line, with --update if "
+                    "one is gone for good",
+                    baseline_path, path.string()));
   }
   return read_document(path.string()).graph();
 }
@@ -95,7 +98,7 @@ void refuse_other_graphs_or_times(const Baseline& baseline, const GateRequest& r
   require("--seed", request.seed, baseline.seed);
   require("--cases", request.cases, baseline.cases);
   require("--max-nodes", request.max_nodes, baseline.max_nodes);
-  require("--kinds", request.features, baseline.features.value_or(FeatureSet::all()));
+  if (baseline.features) require("--kinds", request.features, *baseline.features);
   require("--timing", request.timing, baseline.options.timing);
 }
 
@@ -159,9 +162,9 @@ GateRun run_gate(const GateRequest& request) {
   };
   std::vector<std::string> notes;
   if (const size_t skipped = graphs.size() - std::ranges::count_if(graphs, is_taken); skipped > 0) {
-    notes.push_back(fmt::format("{} seeded graphs are left out, because this policy gets only plain kernels unless "
-                                "--kinds all is given",
-                                skipped));
+    notes.push_back(
+        fmt::format("{} seeded graphs are left out, since they have more than {}; --kinds all takes them in", skipped,
+                    taken.text()));
   }
   for (size_t index = baseline.own.size(); index < own_count; ++index) {
     notes.push_back(graphs[index].name + " is not in the baseline, so only its faults count; add it with --update");
@@ -169,15 +172,17 @@ GateRun run_gate(const GateRequest& request) {
 
   std::vector<Graph> all(graphs.size());
   std::ranges::transform(graphs, all.begin(), &GatedGraph::graph);
-  GateRun run{.identity = fmt::format("gate {} --streams {} --kinds {}, graphs {}", policy_options_text(request.policy, setup),
-                                      streams, taken.text(), fingerprint(all))};
+  GateRun run{.identity =
+                  fmt::format("gate {} --streams {} --kinds {}, graphs {}", policy_options_text(request.policy, setup),
+                              streams, taken.text(), fingerprint(all))};
   TrialPool trials(trials_of(request.policy, setup), request.jobs);
   if (request.merged_paths.empty()) {
     measure(graphs, streams, request.shard.value_or(Shard()), trials, is_taken);
   } else {
     read_shards(request.merged_paths, run.identity, [&](JsonValue state) { read_gate_state(state, graphs); });
   }
-  run.result = hold_to_baseline(std::move(graphs), tolerance, streams, trials, references_for(baseline, request, setup));
+  run.result =
+      hold_to_baseline(std::move(graphs), tolerance, streams, trials, references_for(baseline, request, setup));
   run.result.notes = std::move(notes);
   return run;
 }
@@ -194,7 +199,7 @@ Baseline update_baseline(const GateRequest& request) {
   baseline.cases = request.cases.value_or(baseline.cases);
   baseline.max_nodes = request.max_nodes.value_or(baseline.max_nodes);
   if (request.features) baseline.features = request.features;
-  if (!baseline.features && !default_features(request.policy).contains(FeatureSet::all())) {
+  if (!baseline.features && !default_features(request.policy).contains(kDefaultGateFeatures)) {
     baseline.features = default_features(request.policy);
   }
   for (const std::string& text : request.tolerances) apply_tolerance(text, baseline.tolerance);
@@ -202,7 +207,8 @@ Baseline update_baseline(const GateRequest& request) {
   std::vector<GatedGraph> graphs;
   for (const std::string& path : request.graph_paths) {
     const std::string stored = stored_path(path, request.baseline_path);
-    if (!std::ranges::contains(graphs, stored, &GatedGraph::name)) graphs.push_back({stored, read_document(path).graph()});
+    if (!std::ranges::contains(graphs, stored, &GatedGraph::name))
+      graphs.push_back({stored, read_document(path).graph()});
   }
   for (const Baseline::OwnGraph& own : std::exchange(baseline.own, {})) {
     if (request.graph_paths.empty()) graphs.push_back({own.path, read_stored_graph(own.path, request.baseline_path)});
@@ -222,7 +228,8 @@ Baseline update_baseline(const GateRequest& request) {
   for (size_t index = 0; index < graphs.size(); ++index) {
     const GatedGraph& graph = graphs[index];
     if (graph.now->undecided) {
-      throw Undecided(fmt::format("no baseline is written, since {} cannot be judged: {}", graph.name, *graph.now->undecided));
+      throw Undecided(
+          fmt::format("no baseline is written, since {} cannot be judged: {}", graph.name, *graph.now->undecided));
     }
     if (index < own_count) {
       baseline.own.push_back({graph.name, fingerprint_of(graph.graph), *graph.now});

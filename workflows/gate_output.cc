@@ -4,10 +4,14 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "formats/json.h"
-#include "formats/report_json.h"
 #include "formats/text.h"
+#include "report/escape.h"
+#include "report/json.h"
+#include "report/names.h"
+#include "report/page.h"
 #include "workflows/example_text.h"
 #include "workflows/gate_summary.h"
 #include "workflows/shards.h"
@@ -15,14 +19,36 @@
 namespace fenceline {
 namespace {
 
-// Markdown lets any ASCII punctuation be escaped.
-std::string markdown_escaped(std::string_view text) {
-  std::string escaped;
-  for (const char letter : printable(text)) {
-    if (std::string_view("\\`*_[]<>&|~#@$!").contains(letter)) escaped += '\\';
-    escaped += letter;
+// The graphs whose cost grew most, whether or not past the tolerance.
+BarPlot largest_changes(const GateResult& result, Metric metric) {
+  constexpr size_t kBars = 12;
+  std::vector<const GatedGraph*> graphs;
+  for (const GatedGraph& graph : result.graphs) {
+    if (graph.is_comparable()) graphs.push_back(&graph);
   }
-  return escaped;
+  std::ranges::stable_sort(graphs, std::greater(), [&](const GatedGraph* graph) {
+    return std::pair(graph->now->costs[metric] - graph->before->costs[metric], graph->now->costs[metric]);
+  });
+  BarPlot plot{.title = metric == Metric::kMakespan ? "makespan (us)" : std::string(to_string(metric)),
+               .mark_name = "baseline"};
+  for (const GatedGraph* graph : graphs | std::views::take(kBars)) {
+    const bool regressed = is_worse(metric, graph->before->costs, graph->now->costs, result.tolerance);
+    plot.bars.push_back(
+        {graph->name, graph->now->costs[metric], graph->before->costs[metric], regressed ? Tone::kBad : Tone::kPlain});
+  }
+  return plot;
+}
+
+Table totals_table(const GateSummary& summary, const Costs& tolerance) {
+  Table table{.header = {"total", "baseline", "now", "% allowed on one graph"}};
+  for (const Metric metric : kMetrics) {
+    const int decimals = metric == Metric::kMakespan ? 1 : 0;
+    table.rows.push_back({{std::string(to_string(metric))},
+                          Cell::number(summary.total_before[metric], decimals),
+                          Cell::number(summary.total_now[metric], decimals),
+                          Cell::number(tolerance[metric], 1)});
+  }
+  return table;
 }
 
 void write_costs(JsonWriter& json, std::string_view key, const Costs& costs) {
@@ -66,14 +92,10 @@ std::string gate_text(const GateRequest& request, const GateResult& result) {
   std::string text;
   for (size_t index = 0; index < result.regressions.size(); ++index) {
     const Regression& regression = result.regressions[index];
-    text += fmt::format("Regression {} of {}: {}\n{}\n", index + 1, result.regressions.size(), regression_title(regression),
-                        regression_text(request, result, regression));
+    text += fmt::format("Regression {} of {}: {}\n{}\n", index + 1, result.regressions.size(),
+                        regression_title(regression), regression_text(request, result, regression));
   }
-  text += fmt::format("Totals (each graph may get worse by: {})\n", summary.tolerance);
-  for (const Metric metric : kMetrics) {
-    text += fmt::format("  {}\n", cost_change_text(metric, summary.total_before[metric], summary.total_now[metric]));
-  }
-  text += '\n';
+  text += table_text(totals_table(summary, result.tolerance)) + '\n';
   for (const std::string& note : summary.notes) text += "note: " + printable(note) + "\n";
   return text + summary.headline + "\n";
 }
@@ -110,7 +132,8 @@ std::string gate_junit(const GateRequest& request, const GateResult& result) {
       std::string& message = failed[index].message;
       message += (message.empty() ? "" : "; ") + change_text(regression, result.graphs[index]);
     }
-    failed[regression.graphs.front()].details += regression_title(regression) + "\n" + regression_text(request, result, regression);
+    failed[regression.graphs.front()].details +=
+        regression_title(regression) + "\n" + regression_text(request, result, regression);
   }
   std::string cases;
   size_t tests = 0;
@@ -119,13 +142,13 @@ std::string gate_junit(const GateRequest& request, const GateResult& result) {
     const GatedGraph& graph = result.graphs[index];
     if (!graph.now) continue;
     ++tests;
-    cases += fmt::format(R"(    <testcase classname="fenceline.gate" name="{}">)", html_escaped(printable(graph.name)));
+    cases += fmt::format(R"(    <testcase classname="fenceline.gate" name="{}">)", escape_xml(printable(graph.name)));
     if (const auto entry = failed.find(index); entry != failed.end()) {
-      cases += fmt::format(R"(<failure message="{}">{}</failure>)", html_escaped(entry->second.message),
-                           html_escaped(entry->second.details));
+      cases += fmt::format(R"(<failure message="{}">{}</failure>)", escape_xml(entry->second.message),
+                           escape_xml(entry->second.details));
     } else if (graph.now->undecided) {
       ++errors;
-      cases += fmt::format(R"(<error message="{}"/>)", html_escaped(printable(*graph.now->undecided)));
+      cases += fmt::format(R"(<error message="{}"/>)", escape_xml(printable(*graph.now->undecided)));
     }
     cases += "</testcase>\n";
   }
@@ -136,26 +159,36 @@ std::string gate_junit(const GateRequest& request, const GateResult& result) {
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"fenceline gate\" tests=\"{}\" failures=\"{}\" errors=\"{}\">\n{}"
       "    <system-out>{}</system-out>\n  </testsuite>\n</testsuites>\n",
-      tests, failed.size(), errors, cases, html_escaped(said));
+      tests, failed.size(), errors, cases, escape_xml(said));
 }
 
 std::string gate_markdown(const GateRequest& request, const GateResult& result) {
   const GateSummary summary(request, result);
-  std::string text = fmt::format("## fenceline gate\n\n**{}**\n\n", markdown_escaped(summary.headline));
-  text += "| Total | Baseline | Now | Tolerance for each graph |\n| --- | ---: | ---: | ---: |\n";
-  for (const Metric metric : kMetrics) {
-    text += fmt::format("| {} | {:.10g} | {:.10g} | {:g}% |\n", to_string(metric), summary.total_before[metric],
-                        summary.total_now[metric], result.tolerance[metric]);
-  }
+  std::string text = fmt::format("## fenceline gate\n\n**{}**\n\n", escape_markdown(summary.headline));
+  text += table_markdown(totals_table(summary, result.tolerance));
   if (!summary.notes.empty()) text += '\n';
-  for (const std::string& note : summary.notes) text += "- " + markdown_escaped(note) + "\n";
+  for (const std::string& note : summary.notes) text += "- " + escape_markdown(note) + "\n";
   for (const Regression& regression : result.regressions) {
-    const std::string details = regression_text(request, result, regression);
-    std::string fence = "```";
-    while (details.contains(fence)) fence += '`';
-    text += fmt::format("\n### {0}\n\n{1}text\n{2}{1}\n", markdown_escaped(regression_title(regression)), fence, details);
+    text += fmt::format("\n### {}\n\n{}", escape_markdown(regression_title(regression)),
+                        markdown_code_block(regression_text(request, result, regression)));
   }
   return text;
+}
+
+std::string gate_html(const GateRequest& request, const GateResult& result) {
+  const GateSummary summary(request, result);
+  Page page{.title = "fenceline gate", .summary = summary.headline, .tone = tone_of(result.verdict())};
+  for (const Regression& regression : result.regressions) {
+    page.sections.push_back(
+        {.heading = regression_title(regression), .listing = regression_text(request, result, regression)});
+  }
+  Section costs{.heading = "Costs",
+                .text = "The graphs on which each grew most.",
+                .table = totals_table(summary, result.tolerance)};
+  for (const Metric metric : kMetrics) costs.plots.push_back(largest_changes(result, metric));
+  for (const std::string& note : summary.notes) costs.listing += note + "\n";
+  page.sections.push_back(std::move(costs));
+  return page_html(page);
 }
 
 std::string update_text(const GateRequest& request, const Baseline& baseline) {

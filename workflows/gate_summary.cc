@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "formats/text.h"
+#include "report/names.h"
 #include "workflows/example_text.h"
 
 namespace fenceline {
@@ -15,7 +16,14 @@ constexpr size_t kMaxListed = 5;
 
 std::string some_of(const std::vector<std::string>& items) {
   const std::string listed = fmt::to_string(fmt::join(items | std::views::take(kMaxListed), ", "));
-  return printable(items.size() > kMaxListed ? fmt::format("{} and {} more", listed, items.size() - kMaxListed) : listed);
+  return printable(items.size() > kMaxListed ? fmt::format("{} and {} more", listed, items.size() - kMaxListed)
+                                             : listed);
+}
+
+std::string cost_change_text(Metric metric, double before, double now) {
+  const std::string percent = before > 0 ? fmt::format(" ({:+.1f}%)", (now / before - 1) * 100) : "";
+  return fmt::format("{} {:.10g} -> {:.10g}{}{}", to_string(metric), before, now,
+                     metric == Metric::kMakespan ? " us" : "", percent);
 }
 
 std::string shrinking_text(const Regression& regression, const GatedGraph& example) {
@@ -27,7 +35,9 @@ std::string shrinking_text(const Regression& regression, const GatedGraph& examp
   std::string text = fmt::format("{} shrinks, against {}, to", name, regression.reference);
   if (!regression.metric) return text;
   const Metric metric = *regression.metric;
-  return text + " " + cost_change_text(metric, regression.reference_costs[metric], Outcome::of(regression.report).costs[metric]) + " on";
+  return text + " " +
+         cost_change_text(metric, regression.reference_costs[metric], Outcome::of(regression.report).costs[metric]) +
+         " on";
 }
 
 }  // namespace
@@ -53,28 +63,22 @@ GateSummary::GateSummary(const GateRequest& request, const GateResult& result) :
     cheaper += is_cheaper;
   }
   if (known_faults > 0) notes.push_back("tolerated: " + counted(known_faults, "known fault"));
-  if (!fixes.empty()) notes.push_back(fmt::format("fixed: {}: {}", counted(fixes.size(), "known fault"), some_of(fixes)));
+  if (!fixes.empty())
+    notes.push_back(fmt::format("fixed: {}: {}", counted(fixes.size(), "known fault"), some_of(fixes)));
   if (result.regressions.empty() && (cheaper > 0 || !fixes.empty())) {
     notes.push_back(counted(cheaper + fixed.size(), "graph") + " got better; --update holds later changes to that");
   }
   if (!undecided.empty()) notes.push_back("could not be judged: " + some_of(undecided));
 
-  for (const Metric metric : kMetrics) {
-    tolerance += fmt::format("{}{} {:g}%", tolerance.empty() ? "" : ", ", to_string(metric), result.tolerance[metric]);
-  }
-  headline = fmt::format("{}: {} on {}: {} against {}", to_string(result.verdict()),
-                         result.regressions.empty() ? "no regression" : counted(result.regressions.size(), "regression"),
-                         counted(graphs, "graph"), describe_policy(request.policy, request.setup),
-                         printable(request.baseline_path));
-}
-
-std::string cost_change_text(Metric metric, double before, double now) {
-  const std::string percent = before > 0 ? fmt::format(" ({:+.1f}%)", (now / before - 1) * 100) : "";
-  return fmt::format("{} {:.10g} -> {:.10g}{}{}", to_string(metric), before, now, metric == Metric::kMakespan ? " us" : "", percent);
+  headline = fmt::format(
+      "{}: {} on {}: {} against {}", to_string(result.verdict()),
+      result.regressions.empty() ? "no regression" : counted(result.regressions.size(), "regression"),
+      counted(graphs, "graph"), describe_policy(request.policy, request.setup), printable(request.baseline_path));
 }
 
 std::string regression_title(const Regression& regression) {
-  const std::string what = regression.metric ? fmt::format("worse {}", to_string(*regression.metric)) : "new fault: " + regression.symptom;
+  const std::string what =
+      regression.metric ? fmt::format("worse {}", to_string(*regression.metric)) : "new fault: " + regression.symptom;
   return fmt::format("{}, on {}", what, counted(regression.graphs.size(), "graph"));
 }
 
@@ -101,7 +105,8 @@ std::string regression_text(const GateRequest& request, const GateResult& result
   text += fmt::format("  {}:\n", shrinking_text(regression, result.graphs[regression.graphs.front()]));
   text += example_text(regression.smallest, regression.report);
   if (regression.smallest.graph.flat().size() <= kMaxNodesInACommand) {
-    text += fmt::format("  replay    {}\n", check_command(regression.smallest, policy_options_text(request.policy, request.setup)));
+    text += fmt::format("  replay    {}\n",
+                        check_command(regression.smallest, policy_options_text(request.policy, request.setup)));
   }
   return text;
 }

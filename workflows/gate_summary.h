@@ -10,8 +10,6 @@ struct GateSummary {
 
   // As in "fault: 2 regressions on 500 graphs: segmented against gate.json".
   std::string headline;
-  // As in "makespan 5%, waits 5%, streams 5%".
-  std::string tolerance;
   // Sums over the graphs whose costs can be compared.
   Costs total_before;
   Costs total_now;
@@ -29,7 +27,5 @@ std::string regression_title(const Regression& regression);
 std::string change_text(const Regression& regression, const GatedGraph& graph);
 // Indented lines: the graphs by name, and the shrunk one.
 std::string regression_text(const GateRequest& request, const GateResult& result, const Regression& regression);
-
-std::string cost_change_text(Metric metric, double before, double now);
 
 }  // namespace fenceline

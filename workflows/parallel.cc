@@ -53,7 +53,8 @@ void for_each_index(uint64_t count, uint32_t threads, const std::function<bool(u
   };
   {
     std::vector<std::jthread> helpers;
-    for (uint32_t thread = 1; thread < std::min<uint64_t>(threads, count); ++thread) helpers.emplace_back(serve, thread);
+    for (uint32_t thread = 1; thread < std::min<uint64_t>(threads, count); ++thread)
+      helpers.emplace_back(serve, thread);
     serve(0);
   }
   if (error) std::rethrow_exception(error);

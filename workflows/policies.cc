@@ -79,8 +79,9 @@ TrialMaker differential_trials_of(const std::string& policy, const std::string& 
 
 FeatureSet default_features(const std::string& policy) {
   if (is_exec(policy)) return FeatureSet::kernels();
-  const bool orders_buffers = policy != kHipPolicy && builtin_named(policy).orders_buffers;
-  return orders_buffers ? FeatureSet::all().with(Feature::kConflicts) : FeatureSet::all();
+  // Before ROCm 7, a native graph cannot span devices.
+  if (policy == kHipPolicy) return FeatureSet::all().without(Feature::kDevices);
+  return builtin_named(policy).orders_buffers ? FeatureSet::all().with(Feature::kConflicts) : FeatureSet::all();
 }
 
 bool is_safe_to_run(const std::string& policy, const std::string& runtime) {
@@ -105,7 +106,8 @@ std::string describe_policy(const std::string& policy, const Setup& setup) {
 }
 
 std::string describe_runtime(const Setup& setup) {
-  if (setup.runtime.empty()) return setup.on == Venue::kGpu ? "the installed runtime" : fmt::format("ROCm {}", kPinnedRuntime);
+  if (setup.runtime.empty())
+    return setup.on == Venue::kGpu ? "the installed runtime" : fmt::format("ROCm {}", kPinnedRuntime);
   return is_safe_to_run(std::string(kHipPolicy), setup.runtime) ? "ROCm " + setup.runtime : printable(setup.runtime);
 }
 
@@ -117,7 +119,9 @@ std::string policy_options_text(const std::string& policy, const Setup& setup) {
 }
 
 std::string shell_word(std::string_view text) {
-  const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || std::string_view("%+,-./:=@_").contains(letter); };
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("%+,-./:=@_").contains(letter);
+  };
   if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
   std::string word = "'";
   for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);

@@ -23,22 +23,25 @@ std::string describe(const Report& report, std::string_view symptom) {
 }
 
 // Enters one case. `plain` is the report on the same graph made of plain kernels.
-void enter(Tally& tally, uint64_t index, const Case& tried, FeatureSet used, const Report& report, const Report& plain) {
+void enter(Tally& tally, uint64_t index, const Case& tried, FeatureSet used, const Report& report,
+           const Report& plain) {
   tally.coverage.add(tried, used, report);
   if (report.verdict != Verdict::kInconclusive) {
     for (const std::string& note : report.notes) tally.add_limit(note);
   }
   if (report.verdict == Verdict::kOk) return;
-  Exemplar exemplar = {.unusual_streams = tried.streams != Case().streams,
-                       .size = tried.graph.flat().size(),
-                       .index = index};
+  Exemplar exemplar = {
+      .unusual_streams = tried.streams != Case().streams, .size = tried.graph.flat().size(), .index = index};
   if (report.verdict == Verdict::kInconclusive) {
     exemplar.seen = why_undecided(report);
     tally.inconclusive.merge({1, exemplar, exemplar});
     return;
   }
   ++tally.faulty_cases;
-  for (const std::string& symptom : symptoms_of(report)) {
+  const std::vector<std::string> symptoms = symptoms_of(report);
+  for (const std::string& symptom : symptoms) {
+    // Where edges order every use of a buffer, an unordered use is a lost edge told twice.
+    if (symptom.ends_with("unordered buffer") && !used.has(Feature::kConflicts) && symptoms.size() > 1) continue;
     const FeatureSet blamed = shows(plain, symptom) ? FeatureSet::kernels() : used.without(NodeKind::kKernel);
     exemplar.feature_count = blamed.size();
     exemplar.seen = describe(report, symptom);
@@ -57,7 +60,8 @@ Case CasePlan::at(uint64_t index) const {
 
 Verdict FuzzResult::verdict() const {
   if (tally.faulty_cases > 0) return Verdict::kFault;
-  const bool is_open = tally.inconclusive.cases > 0 || tally.interrupted || (tally.timed_out && tally.coverage.cases == 0);
+  const bool is_open =
+      tally.inconclusive.cases > 0 || tally.interrupted || (tally.timed_out && tally.coverage.cases == 0);
   return is_open ? Verdict::kInconclusive : Verdict::kOk;
 }
 
@@ -75,7 +79,8 @@ Tally search(const FuzzOptions& options, TrialPool& trials) {
   const uint64_t count = plan.only ? 1 : options.shard.size(plan.count);
   for_each_index(count, trials.threads(), [&](uint32_t thread, uint64_t position) {
     Tally& tally = tallies[thread];
-    tally.timed_out = options.deadline && Clock::now() + (faulty > 0 ? reserve : Clock::duration()) >= *options.deadline;
+    tally.timed_out =
+        options.deadline && Clock::now() + (faulty > 0 ? reserve : Clock::duration()) >= *options.deadline;
     if (tally.timed_out) return false;
     const uint64_t index = plan.only.value_or(options.shard.at(position));
     const Case tried = plan.at(index);

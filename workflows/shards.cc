@@ -9,7 +9,12 @@
 namespace fenceline {
 
 void write_shard_field(JsonWriter& json, Shard shard, std::string_view run, const std::function<void()>& write_state) {
-  json.key("shard").begin_object().field("index", shard.index).field("count", shard.count).field("run", run).key("state");
+  json.key("shard")
+      .begin_object()
+      .field("index", shard.index)
+      .field("count", shard.count)
+      .field("run", run)
+      .key("state");
   write_state();
   json.end();
 }
@@ -23,8 +28,8 @@ void read_shards(std::span<const std::string> paths, std::string_view run,
     const std::optional<JsonValue> shard = document.root().find("shard");
     if (!shard) document.source().fail("this is not the result of a run with --shard and --json");
     if (const std::string_view its_run = shard->at("run").string(); its_run != run) {
-      document.source().fail(
-          fmt::format("this shard is of another run\n  its run:  {}\n  this run: {}", printable(its_run), printable(run)));
+      document.source().fail(fmt::format("this shard is of another run\n  its run:  {}\n  this run: {}",
+                                         printable(its_run), printable(run)));
     }
     if (path_of.empty()) count = shard->at("count").uint64();
     const uint64_t index = shard->at("index").uint64();

@@ -12,7 +12,8 @@
 
 namespace fenceline {
 
-// `run` is any text that is the same for the shards of one run and differs between runs. `write_state` writes one value.
+// `run` is any text that is the same for the shards of one run and differs between runs. `write_state` writes one
+// value.
 void write_shard_field(JsonWriter& json, Shard shard, std::string_view run, const std::function<void()>& write_state);
 
 // Calls `read_state` for each file. Throws InputError.

@@ -7,7 +7,10 @@ namespace {
 
 void write_exemplar(JsonWriter& json, std::string_view key, const Exemplar& exemplar) {
   json.key(key).begin_object().field("case", exemplar.index).field("features", exemplar.feature_count);
-  json.field("unusual_streams", exemplar.unusual_streams).field("size", exemplar.size).field("seen", exemplar.seen).end();
+  json.field("unusual_streams", exemplar.unusual_streams)
+      .field("size", exemplar.size)
+      .field("seen", exemplar.seen)
+      .end();
 }
 
 Exemplar read_exemplar(JsonValue object) {
@@ -54,7 +57,10 @@ void Tally::merge(const Tally& other) {
 }
 
 void Tally::write(JsonWriter& json) const {
-  json.begin_object().field("faulty_cases", faulty_cases).field("timed_out", timed_out).field("interrupted", interrupted);
+  json.begin_object()
+      .field("faulty_cases", faulty_cases)
+      .field("timed_out", timed_out)
+      .field("interrupted", interrupted);
   coverage.write(json.key("limits").list(limits).key("coverage"));
   write_sighting_fields(json.key("inconclusive").begin_object(JsonLayout::kOneLine), inconclusive);
   json.end().key("sightings").begin_array();

@@ -26,7 +26,8 @@ void generate_schedule_check(benchmark::State& state) {
   SchedulerPolicy policy(schedule_segmented);
   uint64_t index = 0;
   for ([[maybe_unused]] const auto step : state) {
-    const Report report = judge(policy, case_at(1, index++, kThirtyKernels).graph, {}, CheckOptions::verdict_only(), {});
+    const Report report =
+        judge(policy, case_at(1, index++, kThirtyKernels).graph, {}, CheckOptions::verdict_only(), {});
     if (report.verdict != Verdict::kOk) state.SkipWithError("segmented has a fault");
   }
   state.SetItemsProcessed(state.iterations());

@@ -9,8 +9,8 @@ exports_files(["rocm_upgrade.sh"])
 fenceline_gate(
     name = "gate",
     size = "small",
-    args = ["--cases=100"],
     baseline = "baseline.json",
+    args = ["--cases=100"],
     data = ["//examples/exec:scheduler"],
     graphs = ["//examples/graphs:googlenet.dot"],
     policy = "exec:$(rootpath //examples/exec:scheduler)",

@@ -111,7 +111,8 @@ class FlawedLaunch {
   void fail_outright() const {
     if (has(kEmptyGraph) && graph_.size() == 0) throw PolicyFailure(FindingKind::kCrash, "no first node");
     if (has(kOneStream) && streams_ == 1) throw PolicyFailure(FindingKind::kRejected, "no side stream");
-    if (has(kDeepRecursion) && find_levels(owed_).count() > 100) throw PolicyFailure(FindingKind::kCrash, "stack overflow");
+    if (has(kDeepRecursion) && find_levels(owed_).count() > 100)
+      throw PolicyFailure(FindingKind::kCrash, "stack overflow");
     if (!has(kExponentialTime)) return;
     std::vector<double> paths(owed_.size(), 1);
     for (const NodeId node : owed_.topological_order()) {
@@ -167,7 +168,8 @@ class FlawedLaunch {
     const Op mark = uses_signals() ? Op::set(lane, marker_of(node)) : Op::record(lane, marker_of(node));
     if (marks_early) add(mark);
     const bool overlaps = has(kNoBarrier) && chain.size() > 1 && node == chain[1];
-    for (uint32_t left = runs_of(node); left > 0; --left) add(overlaps ? Op::run_any_order(lane, node) : Op::run(lane, node));
+    for (uint32_t left = runs_of(node); left > 0; --left)
+      add(overlaps ? Op::run_any_order(lane, node) : Op::run(lane, node));
     const bool leaves_segment = node == chain.back() && !owed_.successors(node).empty();
     if (!marks_early && (leaves_segment || has(kCopyEngine))) add(mark);
     last_on_[lane] = node;
@@ -190,7 +192,8 @@ class FlawedLaunch {
   }
 
   void submit_stream_by_stream_to_four_queues() {
-    const auto joins = std::ranges::find_if(schedule_.ops, [&](const Op& op) { return op.uses_event() && op.target > 0; });
+    const auto joins =
+        std::ranges::find_if(schedule_.ops, [&](const Op& op) { return op.uses_event() && op.target > 0; });
     std::ranges::stable_sort(schedule_.ops.begin(), joins, {}, &Op::stream);
     for (StreamId stream = 4; stream < streams_; ++stream) schedule_.queues.push_back({stream, stream % 4});
   }

@@ -28,7 +28,8 @@ Ran CommandTest::sh(const std::string& line) const {
   write(".line", fmt::format("export ROOT='{}'\nPATH=$ROOT:$PATH\ncd '{}'\n{}\n", fs::current_path().string(),
                              folder_.string(), line));
   // NOLINTNEXTLINE(bugprone-command-processor): a shell is what is wanted.
-  const int status = std::system(fmt::format("bash '{0}/.line' >'{0}/.out' 2>'{0}/.err' </dev/null", folder_.string()).c_str());
+  const int status =
+      std::system(fmt::format("bash '{0}/.line' >'{0}/.out' 2>'{0}/.err' </dev/null", folder_.string()).c_str());
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
 
@@ -50,7 +51,8 @@ std::set<std::string> findings_in(JsonValue object) {
   std::set<std::string> findings;
   for (const JsonValue finding : object.at("findings").items()) {
     std::string text(finding.at("kind").string());
-    if (finding.find("before")) text += fmt::format(" {}>{}", finding.at("before").string(), finding.at("after").string());
+    if (finding.find("before"))
+      text += fmt::format(" {}>{}", finding.at("before").string(), finding.at("after").string());
     findings.insert(text);
   }
   return findings;

@@ -41,7 +41,9 @@ TEST_F(FileCommands, ARaceIsAFaultAndAPolicyReplacesTheFilesOps) {
 
 TEST_F(FileCommands, PrunesExactlyOrToADepth) {
   write("far.dot", "digraph { A -> B -> C -> D -> E; A -> E }");
-  const auto edges_after = [&](const std::string& arguments) { return sh("fenceline prune " + arguments).json().at("edges").size(); };
+  const auto edges_after = [&](const std::string& arguments) {
+    return sh("fenceline prune " + arguments).json().at("edges").size();
+  };
   EXPECT_EQ(edges_after("diamond.dot"), 4);
   EXPECT_EQ(edges_after("far.dot --json"), 4);
   EXPECT_EQ(edges_after("far.dot --depth 1"), 5);
@@ -84,7 +86,8 @@ TEST_F(FileCommands, BadUsageExitsWithTwo) {
       {"fuzz -o absent/result.txt", "no folder absent"},
       {"runtimes fetch 1.0", "unknown runtime"},
   };
-  for (const auto& [arguments, message] : cases) EXPECT_THAT(sh(std::string("fenceline ") + arguments), Complains(2, message));
+  for (const auto& [arguments, message] : cases)
+    EXPECT_THAT(sh(std::string("fenceline ") + arguments), Complains(2, message));
 }
 
 TEST_F(FileCommands, EveryCommandHasHelpWithExamples) {
@@ -128,13 +131,15 @@ TEST_F(FileCommands, ComparesPoliciesInEachForm) {
   const Ran ran = sh(compare + " --json --html plots.html");
   ASSERT_THAT(ran, Exits(0));
   std::vector<double> ratios;
-  for (const JsonValue row : ran.json().at("rows").items()) ratios.push_back(row.at("makespan_us").number() / row.at("lower_bound_us").number());
+  for (const JsonValue row : ran.json().at("rows").items())
+    ratios.push_back(row.at("makespan_us").number() / row.at("lower_bound_us").number());
   EXPECT_THAT(ratios, ElementsAre(22.0 / 12, 1));
   EXPECT_THAT(read("plots.html"), HasSubstr("<svg"));
   EXPECT_THAT(sh(compare + " --csv"), Prints(0, "\r\ndiamond.dot,serial,ok,22,12,"));
   EXPECT_THAT(sh(compare).out, testing::ContainsRegex("segmented +ok +12.0 +12.0 +1.000 +2 +0 +2 "));
   write("=two,\"roots\".dot", "digraph { A; B }");
-  EXPECT_THAT(sh("fenceline compare =two* --policy rocm-7.2 --csv"), Prints(1, "\"'=two,\"\"roots\"\".dot\",rocm-7.2,fault,"));
+  EXPECT_THAT(sh("fenceline compare =two* --policy rocm-7.2 --csv"),
+              Prints(1, "\"'=two,\"\"roots\"\".dot\",rocm-7.2,fault,"));
 }
 
 TEST_F(FileCommands, ListsPoliciesAndRuntimes) {

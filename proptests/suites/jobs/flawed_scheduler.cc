@@ -30,7 +30,8 @@ std::string answer(Policy& policy, const std::string& line) {
 
 int main(int argc, char** argv) {
   std::vector<fenceline::Flaw> flaws;
-  for (const char* number : std::span(argv + 1, argc - 1)) flaws.push_back(static_cast<fenceline::Flaw>(std::stoi(number)));
+  for (const char* number : std::span(argv + 1, argc - 1))
+    flaws.push_back(static_cast<fenceline::Flaw>(std::stoi(number)));
   const auto policy = fenceline::make_flawed_policy(flaws);
   for (std::string line; std::getline(std::cin, line);) std::cout << fenceline::answer(*policy, line) << std::flush;
 }

@@ -15,7 +15,8 @@ const std::string kFuzz = "fenceline fuzz ";
 const std::string kOnSim = kFuzz + "--on sim ";
 
 TEST_F(FuzzCommand, TheExampleProgramPassesUntilItForgetsTheJoin) {
-  EXPECT_THAT(sh(kFuzz + "--cases 300 --policy exec:$ROOT/examples/exec/scheduler"), Prints(0, "ok: no failure in 300 cases"));
+  EXPECT_THAT(sh(kFuzz + "--cases 300 --policy exec:$ROOT/examples/exec/scheduler"),
+              Prints(0, "ok: no failure in 300 cases"));
   EXPECT_THAT(sh(kOnSim + "--cases 300 --kinds all --policy exec:$ROOT/examples/exec/scheduler"), Exits(0));
   EXPECT_THAT(sh(kOnSim + "--cases 300 --policy \"exec:$ROOT/examples/exec/scheduler --forget-join\""),
               Prints(1, "graph     n0 n1 (2 nodes"));
@@ -27,7 +28,8 @@ TEST_F(FuzzCommand, AProgramIsStartedOnceAndGetsPlainKernels) {
   EXPECT_EQ(read("starts"), "started\n");
   EXPECT_THAT(sh("wc -l <requests; grep -c kind requests"), Prints(1, "200\n0\n"));
   EXPECT_THAT(sh("sed -n 2p requests").out,
-              testing::MatchesRegex(R"(\{"nodes": \[\{"id": "n0", "cost_us": [0-9.]+\}\], "edges": \[\], "streams": [0-9]+\}.)"));
+              testing::MatchesRegex(
+                  R"(\{"nodes": \[\{"id": "n0", "cost_us": [0-9.]+\}\], "edges": \[\], "streams": [0-9]+\}.)"));
 }
 
 TEST_F(FuzzCommand, ACrashAHangAndNonsenseAreFindingsAndTheRunGoesOn) {
@@ -44,7 +46,8 @@ TEST_F(FuzzCommand, EachWayToAnswerWronglyIsCaught) {
   write("g.dot", "digraph { A -> B }");
   const auto findings_for = [&](const std::string& answer) {
     write("answer", answer + "\n");
-    return findings_in(sh("fenceline check g.dot --json --policy 'exec:while read -r line; do cat answer; done'").json());
+    return findings_in(
+        sh("fenceline check g.dot --json --policy 'exec:while read -r line; do cat answer; done'").json());
   };
   const std::string right = R"({"ops": [{"stream": 0, "run": "A"}, {"stream": 0, "run": "B"}]})";
   EXPECT_THAT(findings_for(right), ElementsAre());

@@ -38,7 +38,8 @@ std::vector<std::string> summaries(std::span<const Failure> failures) {
 TEST(BrokenSchedulers, EachIsCaughtByADefaultRunOnEachOfTwentySeeds) {
   ASSERT_GE(broken_schedulers().size(), 25);
   for (const BrokenScheduler& broken : broken_schedulers()) {
-    for (uint64_t seed = 1; seed <= 20; ++seed) EXPECT_GT(cases_to_catch(broken, seed), 0) << broken.name << ", seed " << seed;
+    for (uint64_t seed = 1; seed <= 20; ++seed)
+      EXPECT_GT(cases_to_catch(broken, seed), 0) << broken.name << ", seed " << seed;
   }
 }
 
@@ -82,7 +83,8 @@ TEST(Fuzz, NoSimplificationOfAReportedGraphStillFails) {
     for (size_t step = 0; step < steps.size(); ++step) {
       const std::optional<Graph> simpler = steps.at(step);
       if (!simpler) continue;
-      EXPECT_FALSE(shows(trial({*simpler, failure.smallest.streams}, CheckOptions::verdict_only()), failure.symptoms[0]))
+      EXPECT_FALSE(
+          shows(trial({*simpler, failure.smallest.streams}, CheckOptions::verdict_only()), failure.symptoms[0]))
           << graph_text(*simpler);
     }
   }
@@ -157,14 +159,14 @@ TEST(Fuzz, AFailureThatDoesNotRecurIsStillReported) {
 }
 
 TEST(Judge, HoldsAScheduleToTheGraphThatWasAskedAbout) {
-  SchedulerPolicy forgetful([](const Graph&, const PolicyOptions&) {
-    return schedule_of(graph_of("A B"), "0: run B; run A");
-  });
+  SchedulerPolicy forgetful(
+      [](const Graph&, const PolicyOptions&) { return schedule_of(graph_of("A B"), "0: run B; run A"); });
   EXPECT_EQ(findings_text(judge(forgetful, graph_of("A>B"), {}, {}, {})), "unordered A>B");
   EXPECT_EQ(judge(forgetful, graph_of("A"), {}, {}, {}).findings.at(0).kind, FindingKind::kRejected);
 }
 
-std::string differences(std::string_view nodes, const std::string& first, const std::string& second, bool is_real = false) {
+std::string differences(std::string_view nodes, const std::string& first, const std::string& second,
+                        bool is_real = false) {
   const auto policy_of = [](const std::string& ops) {
     return SchedulerPolicy([=](const Graph& graph, const PolicyOptions&) {
       if (ops == "crash") throw PolicyFailure(FindingKind::kCrash, "died");
@@ -211,8 +213,9 @@ TEST(Property, PassesARightSchedulerAndShrinksAWrongOnesGraph) {
   });
   EXPECT_THAT(output, testing::ContainsRegex("\"n[0-9]+ n[0-9]+\" on [0-9]+ streams"));
   EXPECT_THAT(output, HasSubstr("unordered @entry>n"));
-  EXPECT_THAT(rapidcheck_output([](const Graph&, const PolicyOptions&) -> Schedule { throw std::out_of_range("oops"); }),
-              HasSubstr("crash\noops"));
+  EXPECT_THAT(
+      rapidcheck_output([](const Graph&, const PolicyOptions&) -> Schedule { throw std::out_of_range("oops"); }),
+      HasSubstr("crash\noops"));
 }
 
 }  // namespace

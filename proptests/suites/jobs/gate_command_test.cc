@@ -59,7 +59,8 @@ TEST_F(GateCommand, KnownFaultsAreToleratedAndHideNoNewOneOfTheSameKind) {
 TEST_F(GateCommand, AFixIsReportedAndMayCostAWait) {
   ASSERT_THAT(gate("--update " + flawed({kNoEntryFence})), Exits(0));
   EXPECT_THAT(gate(flawed({})), Prints(0, "fixed: "));
-  EXPECT_THAT(gate(flawed({kEmptyGraph, kNoEntryFence})), testing::AllOf(Prints(1, "new fault: crash"), Not(Prints(1, "fixed: "))));
+  EXPECT_THAT(gate(flawed({kEmptyGraph, kNoEntryFence})),
+              testing::AllOf(Prints(1, "new fault: crash"), Not(Prints(1, "fixed: "))));
 }
 
 TEST_F(GateCommand, EverythingOnOneStreamRegressesThoughWaitsImprove) {
@@ -102,8 +103,9 @@ TEST_F(GateCommand, TheUsersGraphsAreCoveredWhetherOrNotTheyAreNamedAgain) {
 TEST_F(GateCommand, ADamagedBaselineIsRefusedAndLeftAsItIs) {
   EXPECT_THAT(gate(""), Complains(2, "no such baseline"));
   ASSERT_THAT(sh("fenceline gate --baseline whole.json --update --cases 20"), Exits(0));
-  for (const char* damage : {"head -c 900", "sed '/\"case\": 7,/d'", "sed 's/\"waits\": 0/\"waits\": -1/'",
-                             "sed 's/\"streams\": 4,/\"streams\": 0,/'", "sed '3i <<<<<<< HEAD'", "sed s/baseline/graph/"}) {
+  for (const char* damage :
+       {"head -c 900", "sed '/\"case\": 7,/d'", "sed 's/\"waits\": 0/\"waits\": -1/'",
+        "sed 's/\"streams\": 4,/\"streams\": 0,/'", "sed '3i <<<<<<< HEAD'", "sed s/baseline/graph/"}) {
     sh(std::string(damage) + " whole.json >base.json");
     const std::string damaged = read("base.json");
     EXPECT_THAT(gate(""), Complains(2, "left as it is")) << damage;

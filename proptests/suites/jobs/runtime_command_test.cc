@@ -68,10 +68,11 @@ TEST_F(RuntimeCommands, CheckGivesTheRecordedPairs) {
 }
 
 TEST_F(RuntimeCommands, TheModelGraphsPassThroughTheRuntime) {
-  const Ran ran = sh("for graph in $ROOT/examples/graphs/*.dot; do\n"
-                     "  fenceline check $graph --policy segmented --on virtual --json >out || exit\n"
-                     "  grep -c '\"packets\": [1-9]' out\n"
-                     "done");
+  const Ran ran =
+      sh("for graph in $ROOT/examples/graphs/*.dot; do\n"
+         "  fenceline check $graph --policy segmented --on virtual --json >out || exit\n"
+         "  grep -c '\"packets\": [1-9]' out\n"
+         "done");
   EXPECT_THAT(ran, Prints(0, "1\n1\n1\n1\n1\n1\n1\n1\n"));
 }
 
@@ -101,7 +102,8 @@ TEST_F(RuntimeCommands, TheOldestRuntimePassesItsOwnGate) {
 }
 
 TEST_F(RuntimeCommands, TheGateWouldHaveStoppedTheLossOfTheEntryFence) {
-  if (!has_runtime("6.4.3") || !has_runtime("7.2.4")) GTEST_SKIP() << "needs `fenceline runtimes fetch` of 6.4.3 and 7.2.4";
+  if (!has_runtime("6.4.3") || !has_runtime("7.2.4"))
+    GTEST_SKIP() << "needs `fenceline runtimes fetch` of 6.4.3 and 7.2.4";
   const Ran ran = sh(kUpgrade + "6.4.3 7.2.4 --cases 200");
   ASSERT_THAT(ran, Prints(1, "new fault: unordered entry"));
   EXPECT_THAT(ran.out, HasSubstr("against hip (ROCm 6.4.3), to:\n  graph     n0 n1 (2 nodes, 0 edges"));

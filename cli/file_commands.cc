@@ -1,0 +1,70 @@
+// The commands that take one file.
+#include "cli/commands.h"
+#include "formats/json.h"
+#include "formats/read.h"
+#include "formats/text.h"
+#include "proptests/judge.h"
+#include "report/json.h"
+#include "report/text.h"
+#include "sched/prune.h"
+
+namespace fenceline {
+namespace {
+
+// The file's own schedule for one launch, or else the policy's for one launch and two.
+Report judge_document(Document document, const Arguments& arguments, const CheckOptions& check = {}) {
+  const bool has_policy = arguments.policy || !document.has_ops;
+  std::vector<std::string> policies;
+  if (has_policy) policies.push_back(arguments.chosen_policy());
+  const Setup setup = arguments.setup(policies);
+  Report report;
+  if (has_policy) {
+    if (!arguments.policy) tell("the file has no ops, so this is the schedule of " + policies.front());
+    const std::unique_ptr<Policy> policy = make_policy(policies.front(), setup);
+    report = judge(*policy, document.graph(), setup.options, check, Backends(setup, policies.front()).all());
+  } else {
+    CheckOptions timed = check;
+    timed.timing = setup.options.timing;
+    const Backends backends(setup);
+    report = fenceline::check(std::move(document.schedule), timed);
+    for (Backend* backend : backends.all()) backend->confirm(report);
+  }
+  for (const std::string& doubt : document.doubts) report.leave_undecided(doubt);
+  return report;
+}
+
+// Throws PolicyFailure.
+Schedule schedule_by_policy(const Graph& graph, const Arguments& arguments) {
+  const std::string policy = arguments.chosen_policy();
+  const Setup setup = arguments.setup({&policy, 1});
+  Plan plan = vetted_plan(*make_policy(policy, setup), graph, setup.options);
+  for (const std::string& note : plan.notes) tell("note: " + note);
+  return std::move(plan.schedule);
+}
+
+}  // namespace
+
+Document read_input(const std::string& path) {
+  Document document = read_document(path);
+  for (const std::string& warning : document.warnings) tell("warning: " + warning);
+  for (const std::string& doubt : document.doubts) tell("warning: " + printable(path) + ": " + doubt);
+  return document;
+}
+
+Exit run_schedule(const Arguments& arguments) {
+  write_file(arguments.output, to_json(schedule_by_policy(read_input(arguments.file).graph(), arguments)));
+  return Exit::kHolds;
+}
+
+Exit run_check(const Arguments& arguments) {
+  const Report report = judge_document(read_input(arguments.file), arguments);
+  write_file(arguments.output, arguments.json ? report_json(report) : report_text(report));
+  return exit_for(report.verdict);
+}
+
+Exit run_prune(const Arguments& arguments) {
+  write_file(arguments.output, to_json(prune(read_input(arguments.file).graph(), arguments.depth)));
+  return Exit::kHolds;
+}
+
+}  // namespace fenceline
