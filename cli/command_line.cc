@@ -171,7 +171,8 @@ class CommandLine {
             ->check(between(0, kMaxExhaustiveNodes))
             ->excludes("--cases", "--min-nodes", "--max-nodes");
     fuzz.add_flag("--parents-first", to.parents_first, "With --exhaustive: only orders that create parents first")
-        ->option_text(" ")->needs(exhaustive);
+        ->option_text(" ")
+        ->needs(exhaustive);
     option(fuzz, "--time", "TIME", to.time, "Stop after this long, as in 30s or 10m");
     option(fuzz, "--out", "DIR", to.out_directory, "Keep each failure as a graph, a schedule and a HIP program");
   }
@@ -199,7 +200,8 @@ class CommandLine {
     option(gate, "--baseline", "FILE", to.baseline,
            "The baseline, which also keeps the options that it was written with")
         ->required();
-    CLI::Option* update = gate.add_flag("--update", to.update, "Write the baseline instead of checking against it")->option_text(" ");
+    CLI::Option* update =
+        gate.add_flag("--update", to.update, "Write the baseline instead of checking against it")->option_text(" ");
     repeated(gate, "--tolerance", "[METRIC=]PERCENT", to.tolerances,
              "How much worse makespan, waits or streams may get on any one graph; repeatable (5)");
     option(gate, "--against", "Q", to.against, "The policy as it was, to shrink regressions against");

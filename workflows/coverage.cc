@@ -66,7 +66,8 @@ void read_counts(JsonValue object, std::span<uint64_t> counts) {
 void Coverage::add(const Case& tried, FeatureSet used, const Report& report) {
   const Graph& graph = tried.graph;
   ++cases;
-  multi_stream_cases += report.stats.streams > 1;
+  // A second device takes a second stream from any policy.
+  multi_stream_cases += report.stats.streams > (used.has(Feature::kDevices) ? 2 : 1);
   nodes += graph.size();
   edges += graph.distinct_edge_count();
   cross_stream_edges += count_cross_stream_edges(report.schedule);

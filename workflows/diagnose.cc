@@ -169,7 +169,8 @@ class Diagnosis {
     for (Failure& failure : failures) {
       const std::string& symptom = failure.symptoms.front();
       const auto same = std::ranges::find_if(kept, [&](const Failure& other) {
-        if (!failure.recurs && !other.recurs) return other.origin == failure.origin || std::ranges::contains(other.symptoms, symptom);
+        if (!failure.recurs && !other.recurs)
+          return other.origin == failure.origin || std::ranges::contains(other.symptoms, symptom);
         const bool is_akin =
             failure.needs.contains(other.needs) && (other.needs.size() > 0 || failure.needs.size() == 0);
         return (is_akin || !failure.recurs) && shows(other.report, symptom);

@@ -60,7 +60,10 @@ class ExecPolicy final : public Policy {
 
   std::string ask(const std::string& request) {
     const auto start = steady_clock::now();
-    if (!process_) process_.emplace(Command{.arguments = {"/bin/sh", "-c", options_.command}, .keep_errors = true});
+    if (!process_) {
+      // Unlike dash, bash gives its place to a simple command, so a crash is seen as the signal that it was.
+      process_.emplace(Command{.arguments = {"bash", "--norc", "-c", options_.command}, .keep_errors = true});
+    }
     try {
       std::string answer = process_->ask(request, patience());
       slowest_ =

@@ -15,7 +15,7 @@
 namespace fenceline {
 
 struct ExecOptions {
-  // For /bin/sh.
+  // For bash.
   std::string command;
   std::chrono::milliseconds timeout = std::chrono::seconds(10);
   // A program that hangs on every other graph would make a run last hours. With this, once it has hung for the whole

@@ -117,7 +117,7 @@ class FlawedLaunch {
     std::vector<double> paths(owed_.size(), 1);
     for (const NodeId node : owed_.topological_order()) {
       for (const NodeId successor : owed_.successors(node)) paths[successor] += paths[node];
-      if (paths[node] > 1e9) throw PolicyFailure(FindingKind::kTimeout, "a billion paths");
+      if (paths[node] > 1e6) throw PolicyFailure(FindingKind::kTimeout, "a million paths");
     }
   }
 

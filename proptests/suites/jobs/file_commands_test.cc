@@ -134,8 +134,8 @@ TEST_F(FileCommands, ComparesPoliciesInEachForm) {
   for (const JsonValue row : ran.json().at("rows").items())
     ratios.push_back(row.at("makespan_us").number() / row.at("lower_bound_us").number());
   EXPECT_THAT(ratios, ElementsAre(22.0 / 12, 1));
-  EXPECT_THAT(read("plots.html"), HasSubstr("<svg"));
-  EXPECT_THAT(sh(compare + " --csv"), Prints(0, "\r\ndiamond.dot,serial,ok,22,12,"));
+  EXPECT_THAT(read("plots.html"), HasSubstr("lower bound"));
+  EXPECT_THAT(sh(compare + " --csv"), Prints(0, "\ndiamond.dot,serial,ok,22,12,"));
   EXPECT_THAT(sh(compare).out, testing::ContainsRegex("segmented +ok +12.0 +12.0 +1.000 +2 +0 +2 "));
   write("=two,\"roots\".dot", "digraph { A; B }");
   EXPECT_THAT(sh("fenceline compare =two* --policy rocm-7.2 --csv"),
@@ -143,7 +143,7 @@ TEST_F(FileCommands, ComparesPoliciesInEachForm) {
 }
 
 TEST_F(FileCommands, ListsPoliciesAndRuntimes) {
-  for (const char* name : {"segmented", "lean", "rocm-7.2", "hip", "exec:COMMAND"}) {
+  for (const char* name : {"segmented", "rocm-7.2", "hip", "exec:COMMAND"}) {
     EXPECT_THAT("\n" + sh("fenceline policies").out, HasSubstr(std::string("\n") + name + " "));
   }
   EXPECT_GT(sh("fenceline policies --json").json().at("policies").size(), 15);

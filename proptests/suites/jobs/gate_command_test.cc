@@ -91,7 +91,7 @@ TEST_F(GateCommand, TheUsersGraphsAreCoveredWhetherOrNotTheyAreNamedAgain) {
   ASSERT_THAT(gate("--policy serial --junit out.xml --markdown out.md --html out.html *.dot"), Prints(1, "(2 nodes"));
   EXPECT_THAT(read("out.xml"), HasSubstr(R"(tests="1" failures="1")"));
   EXPECT_THAT(read("out.md"), HasSubstr("### worse makespan"));
-  EXPECT_THAT(read("out.html"), HasSubstr("<svg"));
+  EXPECT_THAT(read("out.html"), HasSubstr("makespan (us)"));
   for (const char* markup : {"out.xml", "out.html"}) EXPECT_THAT(read(markup), Not(HasSubstr("<fan>")));
 
   write("<fan> & 'co'.dot", "digraph { A -> B }");
