@@ -25,7 +25,7 @@ Setup Arguments::setup(std::span<const std::string> users, Venue default_venue) 
     if (on == to_string(venue)) setup.on = venue;
   }
   if (streams) setup.options.streams = *streams;
-  if (timing) setup.options.timing = read_timing(*timing);
+  setup.options.timing = chosen_timing();
   if (timeout) setup.timeout = parse_duration("--timeout", *timeout);
   for (const std::string& setting : settings) {
     const size_t equals = setting.find('=');
@@ -42,6 +42,8 @@ Setup Arguments::setup(std::span<const std::string> users, Venue default_venue) 
   }
   return setup;
 }
+
+Timing Arguments::chosen_timing() const { return timing ? read_timing(*timing) : Timing(); }
 
 std::optional<FeatureSet> Arguments::features() const { return kinds.transform(FeatureSet::parse); }
 

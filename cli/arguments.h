@@ -64,6 +64,7 @@ struct Arguments {
   uint32_t threads() const;
   // These throw InputError. The first warns of settings that none of `users` reads.
   Setup setup(std::span<const std::string> users, Venue default_venue = Venue::kSim) const;
+  Timing chosen_timing() const;
   std::optional<FeatureSet> features() const;
   // Before a long job, so that its result is not lost to a mistyped path.
   void require_output_folders() const;

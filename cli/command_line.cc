@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "cli/commands.h"
+#include "formats/convert.h"
 #include "formats/text.h"
 #include "sched/streams.h"
 
@@ -134,6 +135,20 @@ class CommandLine {
                           {"prune graph.dot -o pruned.json", "prune graph.json --depth 10"});
     add_input(prune, "GRAPH", kGraph);
     option(prune, "--depth", "D", arguments_.depth, "Use AdaptiveCpp's rule at this depth instead of exact pruning");
+
+    CLI::App& convert = add("convert", "Write a graph or a schedule in another form", run_convert,
+                            {"convert cuda_dump.dot --to json", "convert schedule.json --to hip -o repro.cpp",
+                             "convert graph.dot --policy fast --to perfetto -o trace.json"});
+    add_input(convert, "FILE", kEither);
+    option(convert, "--to", "json|dot|perfetto|promela|hip", arguments_.to, "The form to write")
+        ->required()
+        ->check(CLI::IsMember(std::vector<std::string>(kForms.begin(), kForms.end())));
+    add_policy(convert, "Convert this policy's schedule of the graph (segmented, for a form that needs one)");
+
+    CLI::App& view = add("view", "Write one self-contained HTML page of a graph and its schedule", run_view,
+                         {"view schedule.json -o page.html", "view graph.dot --policy hip -o page.html"});
+    add_input(view, "FILE", kEither);
+    add_policy(view, "Show this policy's schedule of the graph (segmented, if the file has no ops)");
   }
 
   // Returns --merge.

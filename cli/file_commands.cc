@@ -1,18 +1,22 @@
 // The commands that take one file.
 #include "cli/commands.h"
+#include "formats/convert.h"
 #include "formats/json.h"
 #include "formats/read.h"
 #include "formats/text.h"
 #include "proptests/judge.h"
 #include "report/json.h"
 #include "report/text.h"
+#include "report/view.h"
+#include "sched/levels.h"
 #include "sched/prune.h"
+#include "sched/segments.h"
 
 namespace fenceline {
 namespace {
 
 // The file's own schedule for one launch, or else the policy's for one launch and two.
-Report judge_document(Document document, const Arguments& arguments, const CheckOptions& check = {}) {
+Report judge_document(Document document, const Arguments& arguments) {
   const bool has_policy = arguments.policy || !document.has_ops;
   std::vector<std::string> policies;
   if (has_policy) policies.push_back(arguments.chosen_policy());
@@ -21,12 +25,10 @@ Report judge_document(Document document, const Arguments& arguments, const Check
   if (has_policy) {
     if (!arguments.policy) tell("the file has no ops, so this is the schedule of " + policies.front());
     const std::unique_ptr<Policy> policy = make_policy(policies.front(), setup);
-    report = judge(*policy, document.graph(), setup.options, check, Backends(setup, policies.front()).all());
+    report = judge(*policy, document.graph(), setup.options, {}, Backends(setup, policies.front()).all());
   } else {
-    CheckOptions timed = check;
-    timed.timing = setup.options.timing;
     const Backends backends(setup);
-    report = fenceline::check(std::move(document.schedule), timed);
+    report = check(std::move(document.schedule), {.timing = setup.options.timing});
     for (Backend* backend : backends.all()) backend->confirm(report);
   }
   for (const std::string& doubt : document.doubts) report.leave_undecided(doubt);
@@ -60,6 +62,34 @@ Exit run_check(const Arguments& arguments) {
   const Report report = judge_document(read_input(arguments.file), arguments);
   write_file(arguments.output, arguments.json ? report_json(report) : report_text(report));
   return exit_for(report.verdict);
+}
+
+Exit run_convert(const Arguments& arguments) {
+  Document document = read_input(arguments.file);
+  const bool needs_ops = arguments.to == "perfetto" || arguments.to == "promela";
+  if (arguments.to == "hip" && arguments.policy == kHipPolicy) {
+    // The program leaves the scheduling to the runtime that it meets.
+    document = {.schedule = {.graph = document.graph()}};
+  } else if (arguments.policy || (needs_ops && !document.has_ops)) {
+    document.schedule = schedule_by_policy(document.graph(), arguments);
+    document.has_ops = true;
+  }
+  write_file(arguments.output, convert(document, arguments.to, arguments.chosen_timing()));
+  return Exit::kHolds;
+}
+
+Exit run_view(const Arguments& arguments) {
+  Document document = read_input(arguments.file);
+  const bool has_policy = arguments.policy || !document.has_ops;
+  const Report report = judge_document(std::move(document), arguments);
+  const Segments segments = find_segments(report.schedule.graph.flat());
+  write_file(arguments.output,
+             view_html({.title = arguments.file + (has_policy ? ", " + arguments.chosen_policy() : ""),
+                        .report = report,
+                        .timing = arguments.chosen_timing(),
+                        .segments = segments,
+                        .levels = find_levels(segments)}));
+  return Exit::kHolds;
 }
 
 Exit run_prune(const Arguments& arguments) {

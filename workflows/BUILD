@@ -130,6 +130,7 @@ library(
         ":example_text",
         ":fuzz",
         ":shards",
+        "//formats:hip_program",
         "//report:json",
     ],
 )

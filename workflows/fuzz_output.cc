@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "formats/hip_program.h"
 #include "formats/json.h"
 #include "formats/text.h"
 #include "report/json.h"
 #include "report/names.h"
+#include "report/text.h"
 #include "workflows/example_text.h"
 #include "workflows/shards.h"
 
@@ -31,6 +33,17 @@ std::string failure_text(const FuzzRun& run, const Failure& failure) {
     text += fmt::format("  or just   {}\n", check_command(failure.smallest, run.judging_options + on));
   }
   return text;
+}
+
+std::string hip_program(const FuzzRun& run, const Failure& failure) {
+  const Report& report = failure.report;
+  const Finding& finding = report.findings.front();
+  HipProgramOptions options{.about = describe_policy(run.policy, run.setup) + ": " + finding_line(report, finding)};
+  if (finding.before != kNoNode) options.slow_node = finding.before;
+  // A runtime's own fault shows only if it is handed the graph.
+  if (run.policy != kHipPolicy && !report.schedule.ops.empty()) return to_hip(report.schedule, options);
+  if (finding.kind == FindingKind::kRelaunch) options = {.launches = 2, .about = options.about};
+  return to_hip(failure.smallest.graph, options);
 }
 
 template <class Enum>
@@ -143,6 +156,7 @@ std::string keep_failure(const FuzzRun& run, const Failure& failure, const std::
   write_file(folder / "report.txt", run.subject() + "\n" + failure_text(run, failure));
   const Report& report = failure.report;
   if (!report.schedule.ops.empty()) write_file(folder / "schedule.json", to_json(report.schedule));
+  write_file(folder / "repro.cpp", hip_program(run, failure));
   return folder;
 }
 

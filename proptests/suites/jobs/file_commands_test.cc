@@ -143,7 +143,7 @@ TEST_F(FileCommands, ComparesPoliciesInEachForm) {
 }
 
 TEST_F(FileCommands, ListsPoliciesAndRuntimes) {
-  for (const char* name : {"segmented", "rocm-7.2", "hip", "exec:COMMAND"}) {
+  for (const char* name : {"segmented", "lean", "rocm-7.2", "hip", "exec:COMMAND"}) {
     EXPECT_THAT("\n" + sh("fenceline policies").out, HasSubstr(std::string("\n") + name + " "));
   }
   EXPECT_GT(sh("fenceline policies --json").json().at("policies").size(), 15);
