@@ -134,3 +134,12 @@ library(
         "//sched/sycl:partitions",
     ],
 )
+
+unit_test(
+    name = "policies_test",
+    deps = [
+        ":policies",
+        ":relay",
+        "//model:notation",
+    ],
+)

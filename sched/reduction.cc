@@ -107,9 +107,8 @@ class Reducer {
     for (Rank end = graph_.size(); end > 0;) {
       const Rank begin = end - std::min(end, kBlock);
       if (!landmarks_ && visits_ > patience) landmarks_.emplace(graph_);
-      const Rank limit = farthest_open_edge(begin, end) + 1;
-      sweep(begin, end, limit);
-      keep_needed(begin, end, limit);
+      sweep(begin, end, find_open_edges(begin, end));
+      keep_needed(begin, end);
       end = begin;
     }
     return std::move(needed_);
@@ -124,6 +123,14 @@ class Reducer {
     std::array<Lanes, kBlock / 128> lanes;
 
     void flip_if(uint32_t bit, bool flip) { lanes[bit / 128][bit / 64 % 2] ^= uint64_t{flip} << (bit % 64); }
+    void add(const Bits& other) {
+#pragma GCC unroll 4
+      for (size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] |= other.lanes[lane];
+    }
+    bool any() const {
+      const Lanes all = lanes[0] | lanes[1] | lanes[2] | lanes[3];
+      return (all[0] | all[1]) != 0;
+    }
     bool test(uint32_t bit) const { return ((lanes[bit / 128][bit / 64 % 2] >> (bit % 64)) & 1) != 0; }
   };
 
@@ -140,25 +147,44 @@ class Reducer {
 
   std::span<Arc> arcs_of(Rank node) { return {arcs_.data() + starts_[node], arcs_.data() + ends_[node]}; }
 
-  Rank farthest_open_edge(Rank begin, Rank end) {
+  // An edge is open if landmarks do not settle it. Returns the farthest rank that the block's sweep must reach.
+  Rank find_open_edges(Rank begin, Rank end) {
     Rank farthest = end - 1;
     if (!landmarks_) {
       for (uint32_t arc = starts_[begin]; arc < starts_[end]; ++arc) farthest = std::max(farthest, arcs_[arc].to);
+      open_until_.fill(farthest);
       return farthest;
     }
+    retiring_.clear();
     for (Rank from = begin; from < end; ++from) {
+      Rank& until = open_until_[from - begin] = end - 1;
       for (const Arc arc : arcs_of(from)) {
-        if (arc.to <= farthest || landmarks_->surely_needed(from, arc.to)) continue;
-        if (!landmarks_->surely_redundant(from, arc.to)) farthest = arc.to;
+        if (arc.to <= until || landmarks_->surely_needed(from, arc.to)) continue;
+        if (!landmarks_->surely_redundant(from, arc.to)) until = arc.to;
       }
+      retiring_.push_back(from - begin);
+      farthest = std::max(farthest, until);
     }
+    std::ranges::sort(retiring_, std::greater(), [&](uint32_t index) { return open_until_[index]; });
     return farthest;
   }
 
-  // Leaves in `by_edge` the edges that have no detour. Rows count from `begin`, and one spare row takes what goes to
-  // `limit` or beyond.
-  void sweep(Rank begin, Rank end, Rank limit) {
-    const uint32_t spare = limit - begin;
+  // Takes the edges that have a detour out of the row, and returns those of `wanted` that reach its node.
+  static Bits settle(Row& row, const Bits& wanted) {
+    Bits ancestors;
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < ancestors.lanes.size(); ++lane) {
+      const Lanes by_detour = std::exchange(row.by_detour.lanes[lane], Lanes{});
+      ancestors.lanes[lane] = (by_detour | row.by_edge.lanes[lane]) & wanted.lanes[lane];
+      row.by_edge.lanes[lane] &= ~by_detour;
+    }
+    return ancestors;
+  }
+
+  // Leaves in `by_edge` the edges that have no detour. Rows count from `begin`, and one spare row takes what goes past
+  // `farthest`.
+  void sweep(Rank begin, Rank end, Rank farthest) {
+    const uint32_t spare = farthest + 1 - begin;
     if (rows_.size() <= spare) {
       rows_.reserve(graph_.size() + 1);
       rows_.resize(spare + 1);
@@ -166,44 +192,46 @@ class Reducer {
     }
     Row* const rows = rows_.data();
     uint64_t* const reached = reached_.data();
-    const auto visit = [&]<bool kInBlock>(uint32_t index) {
-      Bits ancestors;
-#pragma GCC unroll 4
-      for (size_t lane = 0; lane < ancestors.lanes.size(); ++lane) {
-        const Lanes by_detour = std::exchange(rows[index].by_detour.lanes[lane], Lanes{});
-        ancestors.lanes[lane] = by_detour | rows[index].by_edge.lanes[lane];
-        rows[index].by_edge.lanes[lane] &= ~by_detour;
-      }
-      for (const Arc arc : arcs_of(begin + index)) {
-        const uint32_t to = std::min(arc.to - begin, spare);
-#pragma GCC unroll 4
-        for (size_t lane = 0; lane < ancestors.lanes.size(); ++lane) {
-          rows[to].by_detour.lanes[lane] |= ancestors.lanes[lane];
-        }
-        if constexpr (kInBlock) rows[to].by_edge.flip_if(index, !rows[to].by_edge.test(index));
-        reached[to / 64] |= uint64_t{1} << (to % 64);
-      }
+    const auto pass_on = [&](const Bits& ancestors, Arc arc) -> Row& {
+      const uint32_t to = std::min(arc.to - begin, spare);
+      reached[to / 64] |= uint64_t{1} << (to % 64);
+      rows[to].by_detour.add(ancestors);
+      return rows[to];
     };
+    // The block's nodes that still have an open edge ahead.
+    Bits wanted;
+    wanted.lanes.fill(~Lanes{});
     const uint32_t block_size = end - begin;
-    for (uint32_t index = 0; index < block_size; ++index) visit.template operator()<true>(index);
+    for (uint32_t index = 0; index < block_size; ++index) {
+      const Bits ancestors = settle(rows[index], wanted);
+      for (const Arc arc : arcs_of(begin + index)) {
+        Bits& by_edge = pass_on(ancestors, arc).by_edge;
+        by_edge.flip_if(index, (arc.to <= open_until_[index]) & !by_edge.test(index));
+      }
+    }
     for (uint32_t word = 0; word <= spare / 64; ++word) {
       while (reached[word] != 0) {
         const uint32_t index = word * 64 + std::countr_zero(reached[word]);
         reached[word] &= reached[word] - 1;
         if (index < block_size || index == spare) continue;
-        visit.template operator()<false>(index);
+        for (; !retiring_.empty() && open_until_[retiring_.back()] < begin + index; retiring_.pop_back()) {
+          wanted.flip_if(retiring_.back(), true);
+        }
+        const Bits ancestors = settle(rows[index], wanted);
+        if (!ancestors.any()) continue;
+        for (const Arc arc : arcs_of(begin + index)) pass_on(ancestors, arc);
         ++visits_;
       }
     }
     rows[spare] = {};
   }
 
-  void keep_needed(Rank begin, Rank end, Rank limit) {
+  void keep_needed(Rank begin, Rank end) {
     for (Rank from = begin; from < end; ++from) {
       uint32_t kept = starts_[from];
       for (const Arc arc : arcs_of(from)) {
         bool needed = false;
-        if (arc.to < limit) {
+        if (arc.to <= open_until_[from - begin]) {
           // Clearing the bit also drops the edge's repeats.
           Bits& by_edge = rows_[arc.to - begin].by_edge;
           needed = by_edge.test(from - begin);
@@ -228,6 +256,9 @@ class Reducer {
   std::vector<uint32_t> ends_;
   std::vector<Row> rows_;
   std::vector<uint64_t> reached_;
+  // For each node of the block, the target of its farthest open edge; and those nodes, the farthest first.
+  std::array<Rank, kBlock> open_until_;
+  std::vector<uint32_t> retiring_;
   uint64_t visits_ = 0;
   std::optional<Landmarks> landmarks_;
   // Finds the repeats among edges that landmarks have settled.

@@ -58,3 +58,12 @@ library(
         "//sched:streams",
     ],
 )
+
+unit_test(
+    name = "rocm_test",
+    deps = [
+        ":rocm",
+        "//model:checker",
+        "//model:notation",
+    ],
+)
