@@ -27,6 +27,10 @@ library(
 
 library(
     name = "wire",
+    hdrs = [
+        "launch.h",
+        "wire.h",
+    ],
     visibility = [":__subpackages__"],
     deps = ["//model:schedule"],
 )
@@ -41,15 +45,24 @@ embed(
     file = "//hip_backend/virtual_gpu:libhsa-runtime64.so",
 )
 
+embed(
+    name = "nvidia_worker",
+    file = "//hip_backend/worker:nvidia",
+    tags = ["manual"],
+)
+
+config_setting(
+    name = "with_nvidia",
+    define_values = {"fenceline_gpu": "nvidia"},
+)
+
 library(
-    name = "hip_backend",
-    srcs = [
-        "hip_backend.cc",
-        "virtual_judges.cc",
-        "virtual_judges.h",
-        "worker_client.cc",
+    name = "worker_client",
+    hdrs = [
+        "hip_backend.h",
         "worker_client.h",
     ],
+    visibility = ["//visibility:private"],
     deps = [
         ":amd_worker",
         ":process",
@@ -58,9 +71,54 @@ library(
         ":wire",
         "//hip_backend/virtual_gpu:control",
         "//model:backend",
-        "//model:checker",
         "//model:policy",
+        "@deps//:fmt",
+    ] + select({
+        ":with_nvidia": [":nvidia_worker"],
+        "//conditions:default": [],
+    }),
+)
+
+library(
+    name = "hip_backend",
+    srcs = [
+        "calibration.cc",
+        "gpu.cc",
+        "gpu_judges.cc",
+        "hip_backend.cc",
+        "traced_graph.cc",
+        "traced_graph.h",
+        "virtual_judges.cc",
+        "virtual_judges.h",
+    ],
+    hdrs = [
+        "calibration.h",
+        "gpu.h",
+        "gpu_judges.h",
+        "hip_backend.h",
+    ],
+    deps = [
+        ":worker_client",
+        "//model:checker",
+        "//model:random",
         "//model:simulator",
         "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "launch_rules",
+    deps = [
+        ":worker_client",
+        "//hip_backend/api:declarations",
+    ],
+)
+
+library(
+    name = "cycles_queue",
+    deps = [
+        ":wire",
+        "//hip_backend/api:declarations",
+        "//model:checker",
     ],
 )

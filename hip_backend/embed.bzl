@@ -27,4 +27,4 @@ def embed(name, file, **kwargs):
         cmd = "cat >$@ <<END\n// $$(cksum <$<)\n" + "\n".join(lines).format(name, "$<") + "\nEND",
         **kwargs
     )
-    cc_library(name = name, srcs = [name + ".S"], additional_compiler_inputs = [file], **kwargs)
+    cc_library(name = name, srcs = [name + ".S"], additional_compiler_inputs = [file], alwayslink = True, **kwargs)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "hip_backend/traced_graph.h"
 #include "hip_backend/worker_client.h"
 #include "model/checker.h"
 #include "model/simulator.h"
@@ -14,23 +15,6 @@ namespace {
 
 // Comparing whole relations takes quadratic time. Past this many nodes, only owed pairs are compared.
 constexpr uint32_t kMaxWholeOrderNodes = 2500;
-
-// `graph` with its nodes where they ran, and those without a trace disabled.
-Graph as_traced(const Graph& graph, std::span<const uint32_t> devices) {
-  GraphBuilder builder;
-  for (NodeId id = 0; id < graph.size(); ++id) {
-    Node node = graph.node(id);
-    if (devices[id] == Trace::kNoTrace) {
-      node.enabled = false;
-    } else {
-      node.device = devices[id];
-    }
-    if (node.kind == NodeKind::kChild) node.graph = as_traced(node.graph, devices.subspan(graph.inner_base(id)));
-    builder.add_node(node);
-  }
-  for (const auto [from, to] : graph.edges()) builder.add_edge(from, to);
-  return std::move(builder).build();
-}
 
 Schedule schedule_of(const Graph& graph, Trace& trace, bool has_launch_stream) {
   return {.graph = graph,
@@ -47,14 +31,18 @@ class VirtualPolicy final : public Policy {
     worker_.configure(runtime_settings(options));
     WireReader answer = worker_.ask(WireWriter() << Request::kTraceGraph << graph);
     auto once = answer.read<Trace>();
+    std::optional<Trace> again;
+    if (answer.read<bool>()) {
+      again = answer.read<Trace>();
+      std::ranges::transform(once.devices, again->devices, once.devices.begin(), std::ranges::max);
+    }
     Plan plan{.packets = once.packets, .notes = limits(graph.flat(), once.devices)};
     const Graph traced = plan.notes.empty() ? graph : as_traced(graph, once.devices);
     plan.schedule = schedule_of(traced, once, /*has_launch_stream=*/true);
-    if (!answer.read<bool>()) return plan;
+    if (!again) return plan;
 
-    auto again = answer.read<Trace>();
-    plan.packets += again.packets;
-    plan.both_launches = schedule_of(twice(traced), again, /*has_launch_stream=*/true);
+    plan.packets += again->packets;
+    plan.both_launches = schedule_of(twice(traced), *again, /*has_launch_stream=*/true);
     const uint32_t size = traced.flat().size();
     const std::array bases = {plan.both_launches->graph.inner_base(0), plan.both_launches->graph.inner_base(1)};
     for (Op& op : plan.both_launches->ops) {
@@ -68,7 +56,8 @@ class VirtualPolicy final : public Policy {
     std::set<std::string> notes;
     for (NodeId node = 0; node < flat.size(); ++node) {
       if (devices[node] == Trace::kNoTrace) {
-        notes.emplace("alloc and free nodes have no packets of their own: only the order through them was judged");
+        notes.insert(fmt::format("{} nodes left no packets to know them by: only the order through them was judged",
+                                 to_string(flat.kind(node))));
       } else if (devices[node] != flat.device(node) && flat.kind(node) == NodeKind::kKernel) {
         throw PolicyFailure(FindingKind::kRejected, "the runtime ran a kernel on another device than its own");
       } else if (devices[node] != flat.device(node)) {

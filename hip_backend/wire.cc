@@ -68,29 +68,6 @@ WireReader& WireReader::operator>>(Schedule& schedule) {
   return *this;
 }
 
-WireWriter& WireWriter::operator<<(const Trace& trace) {
-  return *this << trace.ops << trace.devices << trace.packets << trace.host_waited;
-}
-
-WireReader& WireReader::operator>>(Trace& trace) {
-  return *this >> trace.ops >> trace.devices >> trace.packets >> trace.host_waited;
-}
-
-WireWriter& WireWriter::operator<<(const Pace& pace) {
-  return *this << pace.spin_ns << pace.fill_queues_first << pace.warm_ups;
-}
-WireReader& WireReader::operator>>(Pace& pace) {
-  return *this >> pace.spin_ns >> pace.fill_queues_first >> pace.warm_ups;
-}
-
-WireWriter& WireWriter::operator<<(const Stamp& stamp) {
-  return *this << stamp.start_count << stamp.end_count << stamp.start_ns << stamp.end_ns;
-}
-
-WireReader& WireReader::operator>>(Stamp& stamp) {
-  return *this >> stamp.start_count >> stamp.end_count >> stamp.start_ns >> stamp.end_ns;
-}
-
 WireReader& WireReader::operator>>(std::string& text) {
   text = line_.substr(std::exchange(position_, line_.size()));
   return *this;

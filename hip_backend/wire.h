@@ -6,6 +6,7 @@
 #include <charconv>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "model/schedule.h"
@@ -35,6 +36,7 @@ struct Trace {
   bool host_waited = false;
 
   static constexpr uint32_t kNoTrace = ~0U;
+  auto fields(this auto& self) { return std::tie(self.ops, self.devices, self.packets, self.host_waited); }
 };
 
 // kEntry, kExit and then the nodes of the flat graph each have a slot.
@@ -51,6 +53,8 @@ struct Pace {
   bool fill_queues_first = false;
   // Launches before the one that is stamped.
   uint32_t warm_ups = 0;
+
+  auto fields(this auto& self) { return std::tie(self.spin_ns, self.fill_queues_first, self.warm_ups); }
 };
 
 // All zero for a slot that did not run.
@@ -60,7 +64,13 @@ struct Stamp {
   uint64_t end_count;
   uint64_t start_ns;
   uint64_t end_ns;
+
+  auto fields(this auto& self) { return std::tie(self.start_count, self.end_count, self.start_ns, self.end_ns); }
 };
+
+// A record that lists its members, for both directions.
+template <class Record>
+concept HasFields = requires(Record record) { record.fields(); };
 
 class WireWriter {
  public:
@@ -78,14 +88,15 @@ class WireWriter {
     for (const Element& element : elements) *this << element;
     return *this;
   }
+  WireWriter& operator<<(const HasFields auto& record) {
+    std::apply([this](const auto&... fields) { (*this << ... << fields); }, record.fields());
+    return *this;
+  }
   // Must come last.
   WireWriter& operator<<(std::string_view text);
   WireWriter& operator<<(const Graph& graph);
   WireWriter& operator<<(const Op& op);
   WireWriter& operator<<(const Schedule& schedule);
-  WireWriter& operator<<(const Trace& trace);
-  WireWriter& operator<<(const Pace& pace);
-  WireWriter& operator<<(const Stamp& stamp);
 
   const std::string& line() const { return line_; }
 
@@ -115,13 +126,14 @@ class WireReader {
     for (Element& element : elements) *this >> element;
     return *this;
   }
+  WireReader& operator>>(HasFields auto& record) {
+    std::apply([this](auto&... fields) { (*this >> ... >> fields); }, record.fields());
+    return *this;
+  }
   WireReader& operator>>(std::string& text);
   WireReader& operator>>(Graph& graph);
   WireReader& operator>>(Op& op);
   WireReader& operator>>(Schedule& schedule);
-  WireReader& operator>>(Trace& trace);
-  WireReader& operator>>(Pace& pace);
-  WireReader& operator>>(Stamp& stamp);
 
  private:
   uint64_t next_number();

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "library")
+load("//tools:cc.bzl", "library", "unit_test")
 
 package(default_visibility = ["//visibility:public"])
 
@@ -129,3 +129,19 @@ library(
         "@deps//:fmt",
     ],
 )
+
+[
+    unit_test(
+        name = name,
+        deps = [
+            ":backend",
+            ":checker",
+            ":notation",
+        ],
+    )
+    for name in [
+        "checker_test",
+        "graph_test",
+        "known_faults_test",
+    ]
+]

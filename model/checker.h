@@ -4,8 +4,9 @@
 //     s1: wait a; run B; run C      A also happens before C, which needs no wait of its own.
 //
 // Stream order, events and host syncs give a fixed happens-before relation, which vector clocks decide in one pass.
-// Reusable signals do not: which set releases an await depends on timing. There the checker searches the orders in
-// which signal ops can execute, and answers inconclusive if they are too many.
+// So do reusable signals whose sets and resets are themselves ordered. With others, which set releases an await depends
+// on timing: the checker searches the orders in which their ops can execute, and answers inconclusive if they are too
+// many.
 #pragma once
 
 #include "model/finding.h"

@@ -16,14 +16,7 @@ struct Unfolded {
   std::vector<NodeId> order;
 
   NodeId add(Node node, NodeId parent) {
-    if (parent != kNoNode) {
-      const Node& holder = nodes[parent];
-      node.enabled &= holder.enabled;
-      if (node.kind != NodeKind::kAlloc && node.kind != NodeKind::kFree) {
-        node.reads.insert(node.reads.end(), holder.reads.begin(), holder.reads.end());
-        node.writes.insert(node.writes.end(), holder.writes.begin(), holder.writes.end());
-      }
-    }
+    if (parent != kNoNode) node.enabled &= nodes[parent].enabled;
     written.push_back(nodes.size());
     parents.push_back(parent);
     nodes.push_back(std::move(node));
@@ -91,7 +84,6 @@ void GraphBuilder::flatten() {
   GraphBuilder flat;
   for (Node& node : unfolded.nodes) {
     if (node.kind == NodeKind::kChild) node.kind = NodeKind::kEmpty;
-    if (node.kind == NodeKind::kEmpty) node.reads = node.writes = {};
     flat.add_node(node);
   }
   flat.data_->edges = std::move(unfolded.edges);

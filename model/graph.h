@@ -87,8 +87,7 @@ class Graph {
   bool silent(NodeId node) const { return data_->traits[node].silent; }
   bool has_silent_nodes() const { return data_->has_silent_nodes; }
 
-  // One entry for each buffer that the node touches. Allocating or freeing a buffer counts as writing it. In a flat
-  // graph, what a child node declares belongs to each node in it.
+  // One entry for each buffer that the node touches. Allocating or freeing a buffer counts as writing it.
   std::span<const Access> accesses(NodeId node) const;
   uint32_t buffer_count() const { return static_cast<uint32_t>(data_->buffer_names.size()); }
   std::string_view buffer_name(BufferId buffer) const { return data_->buffer_names[buffer]; }
@@ -216,6 +215,7 @@ class GraphBuilder {
 
   void reserve(size_t nodes, size_t edges);
   uint32_t size() const { return static_cast<uint32_t>(data_->traits.size()); }
+  // Throws InputError for a child node that names buffers: which of its nodes touch them would be a guess.
   NodeId add_node(const Node& node);
   NodeId add_kernel(std::string_view id, double cost_us = 1);
   // Named "n0", "n1" and so on, by its position.

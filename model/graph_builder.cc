@@ -61,6 +61,9 @@ NodeId GraphBuilder::add_node(const Node& node) {
   const NodeId id = add_traits(node.id, {node.cost_us, node.device, node.kind, node.enabled, node.complete, silent});
   data_->labels.set(id, node.label);
   if (!node.reads.empty() || !node.writes.empty()) {
+    if (node.kind == NodeKind::kChild) {
+      throw InputError("the child node " + node.id + " has reads or writes: put them on the nodes inside it");
+    }
     data_->access_ends.resize(id, data_->accesses.size());
     const bool changes_lifetime = node.kind == NodeKind::kAlloc || node.kind == NodeKind::kFree;
     for (const std::string& buffer : node.reads) add_access(buffer, /*writes=*/changes_lifetime);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 #include <unordered_set>
+#include <utility>
 
 #include "model/random.h"
 #include "model/simulation/observer.h"
@@ -147,8 +148,7 @@ Simulation replay(const Schedule& schedule, std::span<const Step> steps) {
   bool queues_allow_it = true;
   for (const Step& step : steps) {
     const Index index = machine.index_of(step.op);
-    result.complete = index != Machine::kNone &&
-                      (step.finishes ? state[index] == Machine::kRunning : machine.may_start(state, index));
+    result.complete = index != Machine::kNone && machine.may_move(state, index, step.finishes);
     if (!result.complete) break;
     result.steps.push_back(step);
     if (step.finishes) {
@@ -163,6 +163,36 @@ Simulation replay(const Schedule& schedule, std::span<const Step> steps) {
   if (queues_allow_it && is_deadlock(with_queues, state)) result.findings.push_back({.kind = FindingKind::kDeadlock});
   sort_findings(result.findings);
   return result;
+}
+
+size_t allowed_run_steps(const Schedule& schedule, std::span<const Step> steps) {
+  const Machine machine(schedule, /*honour_queues=*/false);
+  const auto is_observed = [&](Index index) {
+    const Op& op = machine.op(index);
+    return op.kind == OpKind::kRun && (op.target >= kEntry || !schedule.graph.flat().silent(op.target));
+  };
+  Machine::State state = machine.initial_state();
+  std::vector<Index> heads(machine.stream_starts().begin(), machine.stream_starts().end());
+  const auto execute_unobserved = [&] {
+    for (bool moved = true; std::exchange(moved, false);) {
+      for (Index& head : heads) {
+        for (; head != Machine::kNone; head = machine.next_in_stream(head)) {
+          if (state[head] != Machine::kWaiting) continue;
+          if (is_observed(head) || !machine.may_start(state, head)) break;
+          machine.start(state, head);
+          Machine::finish(state, head);
+          moved = true;
+        }
+      }
+    }
+  };
+  for (size_t taken = 0; taken < steps.size(); ++taken) {
+    execute_unobserved();
+    const Index index = machine.index_of(steps[taken].op);
+    if (index == Machine::kNone || !machine.may_move(state, index, steps[taken].finishes)) return taken;
+    steps[taken].finishes ? Machine::finish(state, index) : machine.start(state, index);
+  }
+  return steps.size();
 }
 
 NodeOrder simulated_order(const Schedule& schedule) {

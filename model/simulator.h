@@ -28,8 +28,12 @@ Simulation simulate_one(const Schedule& schedule, uint64_t seed);
 // Every interleaving. The findings are then exactly the checker's.
 Simulation simulate_all(const Schedule& schedule, uint32_t max_states = 1'000'000);
 
-// The given interleaving: a witness, or a run seen on hardware. Hardware queues bind it only if it ends in a deadlock.
+// The given interleaving, such as a witness. Hardware queues bind it only if it ends in a deadlock.
 Simulation replay(const Schedule& schedule, std::span<const Step> steps);
+
+// For a run seen on hardware, which shows only when working nodes start and finish. Every other op executes as soon as
+// it can. Returns how many of the steps were allowed. Exact unless a signal is reset.
+size_t allowed_run_steps(const Schedule& schedule, std::span<const Step> steps);
 
 // Holds each node in turn unfinished, and sees which others can still start. Exact unless a signal is reset.
 NodeOrder simulated_order(const Schedule& schedule);

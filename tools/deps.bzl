@@ -56,12 +56,35 @@ cc_toolchain(
 toolchain(name = "toolchain", toolchain = ":cc", toolchain_type = "@bazel_tools//tools/cpp:toolchain_type")
 """
 
+_HIP_ON_CUDA = """
+cc_library(
+    name = "hip_on_cuda",
+    hdrs = glob(["cuda/**", "include/**"]),
+    defines = ["__HIP_PLATFORM_NVIDIA__"],
+    includes = ["cuda", "include"],
+    linkopts = ["-L%CUDA%/lib64", "-L%CUDA%/lib64/stubs", "-Wl,-rpath,%CUDA%/lib64", "-lcudart_static", "-lcuda", "-lnvrtc", "-lrt"],
+    visibility = ["//visibility:public"],
+)
+"""
+
 def _generated_impl(ctx):
     prefix = ctx.getenv("FENCELINE_PREFIX") or fail("FENCELINE_PREFIX is not set: run ./bazelw instead of bazel")
     for path, text in ctx.attr.files.items():
         ctx.file(path, text.replace("%PREFIX%", prefix))
 
 _generated = repository_rule(_generated_impl, attrs = {"files": attr.string_dict()})
+
+def _hip_on_cuda_impl(ctx):
+    cuda = ctx.getenv("CUDA_PATH") or "/usr/local/cuda"
+    hip = ctx.getenv("HIP_PATH") or "/usr"
+    for needed in [cuda + "/include/cuda.h", hip + "/include/hip/nvidia_detail"]:
+        if not ctx.path(needed).exists:
+            fail("--config=nvidia needs %s: set CUDA_PATH and HIP_PATH as docs/gpu.md says" % needed)
+    ctx.symlink(cuda + "/include", "cuda")
+    ctx.symlink(hip + "/include/hip", "include/hip")
+    ctx.file("BUILD", _HIP_ON_CUDA.replace("%CUDA%", cuda))
+
+_hip_on_cuda = repository_rule(_hip_on_cuda_impl, local = True)
 
 def _native_aliases(rules):
     return "\n".join(["{0} = native.{0}".format(rule) for rule in rules])
@@ -76,6 +99,9 @@ def fenceline_workspace():
     })
     _generated(name = "conda_cc", files = {"BUILD": _TOOLCHAIN})
     native.register_toolchains("@conda_cc//:toolchain")
+
+    # Looked at only under --config=nvidia.
+    _hip_on_cuda(name = "hip_on_cuda")
 
     _generated(name = "rules_cc", files = {
         "cc/BUILD": "",

@@ -3,22 +3,42 @@ load("//tools:cc.bzl", "library")
 package(default_visibility = ["//hip_backend:__subpackages__"])
 
 library(
-    name = "amd",
+    name = "declarations",
+    srcs = [],
     hdrs = [
-        "api.h",
         "functions.h",
         "types.h",
     ],
-    deps = ["//model:error"],
+)
+
+library(
+    name = "amd",
+    hdrs = ["api.h"],
+    deps = [
+        ":declarations",
+        "//model:error",
+    ],
 )
 
 library(
     name = "nvidia",
     hdrs = [
         "api.h",
-        "functions.h",
         "nvidia_headers.h",
     ],
     tags = ["manual"],
-    deps = ["@hip_on_cuda"],
+    deps = [
+        ":declarations",
+        "@hip_on_cuda",
+    ],
+)
+
+filegroup(
+    name = "headers_check",
+    srcs = [
+        "functions.h",
+        "headers_check.cc",
+        "types.h",
+    ],
+    visibility = ["//proptests/suites/hip:__pkg__"],
 )

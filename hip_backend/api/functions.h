@@ -23,9 +23,7 @@
   F(hipStreamWaitEvent, hipStream_t, hipEvent_t, unsigned) \
   F(hipLaunchHostFunc, hipStream_t, hipHostFn_t, void*) \
   F(hipEventCreateWithFlags, hipEvent_t*, unsigned) \
-  F(hipEventDestroy, hipEvent_t) \
   F(hipEventRecord, hipEvent_t, hipStream_t) \
-  F(hipEventQuery, hipEvent_t) \
   F(hipModuleLoadData, hipModule_t*, const void*) \
   F(hipModuleGetFunction, hipFunction_t*, hipModule_t, const char*) \
   F(hipModuleLaunchKernel, hipFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
@@ -64,5 +62,9 @@ namespace fenceline::hip {
 inline constexpr unsigned kStreamNonBlocking = 1;
 inline constexpr unsigned kEventDisableTiming = 2;
 inline constexpr unsigned kAnyOrderLaunch = 1;
+// The tags of a launch's `extra` list.
+inline constexpr unsigned kBufferTag = 1;
+inline constexpr unsigned kBufferSizeTag = 2;
+inline constexpr unsigned kEndTag = 3;
 
 }  // namespace fenceline::hip

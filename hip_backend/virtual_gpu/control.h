@@ -34,7 +34,8 @@ struct Entry {
   uint32_t queue = 0;
   uint32_t device = 0;
   uint16_t header = 0;
-  bool finished = false;
+  // It has a completion signal.
+  bool signals = false;
   // It waits for a signal that nothing submitted will complete.
   bool waits_for_nothing = false;
   // The entries whose signal updates release it.

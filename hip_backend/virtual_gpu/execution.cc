@@ -39,7 +39,6 @@ void finish_first(Queue& queue) {
     signal->producer_entry = kNotLogged;
     log_writer(*signal, work.id);
   }
-  if (work.id != kNotLogged && state().logging) state().log.entries[work.id].finished = true;
   queue.pending.pop_front();
 }
 
@@ -80,6 +79,7 @@ void wake_handler_thread() {
 }  // namespace
 
 void submit(Queue& queue, Work work, hsa_signal_t completion) {
+  work.entry.signals = completion.handle != 0;
   work.id = log_entry(work.entry);
   if (completion.handle != 0) {
     work.completion = &Signal::of(completion);
@@ -118,7 +118,7 @@ bool run_one_handler(Lock& lock) {
   const Handler handler = *due;
   state().handlers.erase(due);
   state().handler_running = true;
-  handler_entry = log_entry({.kind = Entry::Kind::kHandler, .finished = true});
+  handler_entry = log_entry({.kind = Entry::Kind::kHandler});
   log_release(*handler_entry, *handler.condition.signal);
   const int64_t value = handler.condition.signal->abi.value;
 

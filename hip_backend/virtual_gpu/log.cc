@@ -31,7 +31,7 @@ void log_host_saw(const Signal& signal) {
   if (!state().held || !has_writers(signal)) return;
   const Entry& latest = state().log.entries.back();
   if (latest.kind == Entry::Kind::kHostWait && latest.after == signal.writers) return;
-  log_release(log_entry({.kind = Entry::Kind::kHostWait, .finished = true}), signal);
+  log_release(log_entry({.kind = Entry::Kind::kHostWait}), signal);
 }
 
 void log_stuck_work() {

@@ -91,7 +91,9 @@ class Finder {
         awaited_by[id] = latest_source;
       } else if (is_probe) {
         probed.insert(probed.end(), entry.after.begin(), entry.after.end());
-        std::erase_if(probed, [&](EntryId other) { return entries_[other].kind == Entry::Kind::kHandler; });
+        std::erase_if(probed, [&](EntryId other) {
+          return entries_[other].kind == Entry::Kind::kHandler || found_.roles[other].is_outside;
+        });
         if (slot && !probed.empty()) assign(std::ranges::max(probed), node_in(*slot & ~kProbeFlag), id);
         if (slot) probed.clear();
       } else if (entry.is_packet()) {

@@ -1,6 +1,7 @@
 #include "hip_backend/worker/service.h"
 
 #include "hip_backend/worker/graph_submission.h"
+#include "hip_backend/worker/launching.h"
 #include "hip_backend/worker/stream_submission.h"
 #include "hip_backend/worker/tracing.h"
 #include "model/error.h"
@@ -112,6 +113,7 @@ void Service::serve(WireReader& request, WireWriter& answer) {
       break;
     }
     case Request::kLaunch:
+      answer << trace_launch(*gpu_, *devices_, request.read<Launch>());
       break;
   }
 }

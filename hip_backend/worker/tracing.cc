@@ -27,10 +27,17 @@ void print(const virtual_gpu::Log& log, const PacketNodes& nodes) {
 }
 
 std::vector<uint32_t> devices_used(const virtual_gpu::Log& log, const PacketNodes& nodes, const Submission& submission,
-                                   const Graph& flat) {
+                                   const Graph& flat, uint32_t launches, bool host_waited) {
+  std::vector<uint32_t> packets(flat.size());
+  for (const PacketNodes::Role& role : nodes.roles) {
+    for (const NodeId node : role.nodes) ++packets[node % flat.size()];
+  }
   std::vector<uint32_t> devices(flat.size());
   for (NodeId node = 0; node < flat.size(); ++node) {
-    devices[node] = flat.silent(node) || submission.leaves_trace(node) ? flat.device(node) : Trace::kNoTrace;
+    // Event nodes are known by the waits for their events, and nothing waits for what the host has seen complete.
+    const bool is_event = flat.kind(node) == NodeKind::kEventRecord || flat.kind(node) == NodeKind::kEventWait;
+    const bool is_hidden = !submission.leaves_trace(node) || (is_event && host_waited && packets[node] < launches);
+    devices[node] = is_hidden && !flat.silent(node) ? Trace::kNoTrace : flat.device(node);
   }
   for (size_t id = 0; id < log.entries.size(); ++id) {
     if (log.entries[id].kind != Entry::Kind::kDispatch || nodes.roles[id].nodes.empty()) continue;
@@ -64,10 +71,11 @@ Tracing trace_packets(virtual_gpu::Control& gpu, Submission& submission, const W
     throw Undecided("the runtime had not submitted its packets when its calls returned");
   }
   const auto own = std::span(log.entries).first(submitted);
+  const bool host_waited = std::ranges::contains(own, Entry::Kind::kHostWait, &Entry::kind);
   return {.trace = {.ops = packet_ops(log, nodes, /*fences=*/workload.flat().buffer_count() > 0),
-                    .devices = devices_used(log, nodes, submission, workload.flat()),
+                    .devices = devices_used(log, nodes, submission, workload.flat(), launches, host_waited),
                     .packets = static_cast<uint64_t>(std::ranges::count_if(own, &Entry::is_packet)),
-                    .host_waited = std::ranges::contains(own, Entry::Kind::kHostWait, &Entry::kind)},
+                    .host_waited = host_waited},
           .is_stuck = is_stuck};
 }
 

@@ -1,6 +1,7 @@
 #include "model/checking/analysis.h"
 
 #include "model/checking/clocks.h"
+#include "model/checking/signal_binding.h"
 
 namespace fenceline::checking {
 namespace {
@@ -23,6 +24,7 @@ struct PairChecker : ClockVisitor {
 
 Analysis::Analysis(const Schedule& schedule, uint32_t max_search_states) : program_(schedule) {
   if (!program_.has_signals()) return;
+  if (program_.has_choices()) bind_ordered_signals(program_, neighbours());
   Heads(program_, neighbours(), Queues::kIgnored).advance_past_choices(order_);
   order_search_.emplace(program_, neighbours(), Queues::kIgnored, max_search_states);
   if (program_.shares_queues()) queue_search_.emplace(program_, neighbours(), Queues::kHonoured, max_search_states);

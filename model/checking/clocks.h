@@ -1,4 +1,4 @@
-// Vector clocks over the order that does not depend on timing: streams, events, host syncs and signals set just once.
+// Vector clocks over the order that does not depend on timing: streams, events, host syncs and bound signals.
 //
 // A clock holds, for each lane, the tick up to which that lane is known to have finished. Only the lanes' clocks and
 // those of records that are still to be waited for are kept, so the working set stays in the cache. Past kMaxWidth
@@ -35,6 +35,8 @@ struct ClockVisitor {
   void run(Tick /*tick*/, NodeId /*node*/, Clock /*clock*/) {}
   // `clock` is what its lane knew before the wait, and `recorded` what the record brings.
   void wait(Tick /*tick*/, Clock /*clock*/, Clock /*recorded*/) {}
+  // `clock` is what its lane knows on reaching a set, reset or await.
+  void signal(Tick /*tick*/, Clock /*clock*/) {}
 };
 
 class ClockSweep {
@@ -96,7 +98,8 @@ class ClockSweep {
     snapshots_[snapshot] = readers;
     snapshot_of_[tick] = snapshot;
     Tick* into = snapshot_row(snapshot);
-    const Tick* from = lane_row(lane);
+    Tick* from = lane_row(lane);
+    if (lane - first_lane_ < width_) from[lane - first_lane_] = tick;
     for (uint32_t at = 0; at < stride_; at += kChunk) {
       *reinterpret_cast<Chunk*>(into + at) = *reinterpret_cast<const Chunk*>(from + at);
     }
@@ -113,6 +116,7 @@ class ClockSweep {
     }
     if (!op.any_order && lane - first_lane_ < width_) row[lane - first_lane_] = tick - 1;
 
+    if (op.uses_signal()) visitor.signal(tick, view(row));
     if (op.kind == OpKind::kRun) {
       visitor.run(tick, op.target, view(row));
     } else if (op.kind == OpKind::kWait || op.kind == OpKind::kAwait) {

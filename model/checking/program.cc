@@ -106,6 +106,18 @@ void Program::bind_signals() {
   }
 }
 
+void Program::bind(const std::vector<bool>& signals, std::span<const Tick> sources) {
+  for (Tick tick = kEntryTick + 1; tick < exit_tick_; ++tick) {
+    if (op(tick).kind != OpKind::kAwait || !signals[op(tick).target]) continue;
+    entries_[tick].link = sources[tick];
+    ++entries_[sources[tick]].link;
+  }
+  for (SignalId signal = 0; signal < signals.size(); ++signal) {
+    if (signals[signal]) needs_search_[signal] = false;
+  }
+  has_choices_ = std::ranges::contains(needs_search_, true);
+}
+
 void Program::find_syncs() {
   syncs_before_.resize(never() + 1);
   for (Tick tick = kEntryTick + 1; tick < exit_tick_; ++tick) {

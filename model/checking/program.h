@@ -45,7 +45,8 @@ class Program {
   Lane queue(Lane lane) const { return queues_.empty() ? lane : queues_[lane]; }
   bool shares_queues() const { return !queues_.empty(); }
 
-  // Of a wait, its record. Of an await, the set if there is just one and no reset, or never(). Otherwise 0.
+  // Of a wait, its record. Of an await, the set that is certain to release it, or never() if there is none. Otherwise
+  // 0.
   Tick source(Tick tick) const {
     const OpKind kind = op(tick).kind;
     return kind == OpKind::kWait || kind == OpKind::kAwait ? entries_[tick].link : 0;
@@ -61,6 +62,9 @@ class Program {
   uint32_t signal_count() const { return needs_search_.size(); }
   // A choice is an op whose effect depends on when it executes: one on a reusable signal and, beside those, a fence.
   bool has_choices() const { return has_choices_; }
+  bool needs_search(SignalId signal) const { return needs_search_[signal]; }
+  // Gives the awaits of the chosen signals their `sources`, which are by tick. Those signals are then no choices.
+  void bind(const std::vector<bool>& signals, std::span<const Tick> sources);
   bool is_choice(Tick tick) const {
     const Op current = op(tick);
     return has_choices_ && (current.uses_signal() ? needs_search_[current.target] : publishes(current));

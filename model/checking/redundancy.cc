@@ -94,6 +94,7 @@ class DirectWaits {
     const Tick producer = surroundings_.beside[program_.source(wait)];
     const Tick consumer = surroundings_.beside[wait];
     if (program_.has_choices() || producer == 0 || consumer == 0) return false;
+    if (program_.sync_before(wait) != program_.sync_before(consumer)) return false;
     if (program_.op(producer).kind != OpKind::kRun || program_.op(consumer).kind != OpKind::kRun) return false;
     const Edge pair{program_.op(producer).target, program_.op(consumer).target};
     return std::ranges::contains(edge_demands_.before(pair.to), pair.from) ||

@@ -33,6 +33,9 @@ class Machine {
   static bool finished(const State& state, Index index) { return state[index] >= kFinished; }
   bool all_finished(const State& state) const;
   bool may_start(const State& state, Index index) const;
+  bool may_move(const State& state, Index index, bool finishes) const {
+    return finishes ? state[index] == kRunning : may_start(state, index);
+  }
   // Starts a run, or executes any other op whole.
   void start(State& state, Index index) const;
   static void finish(State& state, Index run) { state[run] = kFinished; }

@@ -1,0 +1,100 @@
+#include "hip_backend/gpu.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "hip_backend/worker_client.h"
+
+namespace fenceline {
+namespace {
+
+using hip::Pace;
+using hip::Stamp;
+
+constexpr uint32_t kSlowdownNs = 200'000;
+// What a stall allows for each op beyond its spin: several times a launch call or a gap between kernels.
+constexpr uint64_t kAllowancePerOpNs = 10'000;
+constexpr uint64_t kMinStallNs = 1'000'000;
+constexpr uint64_t kMaxStallNs = 2'000'000'000;
+constexpr int kTimedRuns = 7;
+
+template <class Run>
+double median_makespan_us(const Graph& graph, Run run) {
+  Pace pace = pace_at_cost(graph);
+  pace.fill_queues_first = true;
+  pace.warm_ups = 1;
+  std::array<double, kTimedRuns> times{};
+  for (double& time : times) time = run(pace).makespan_us();
+  std::ranges::sort(times);
+  return times[kTimedRuns / 2];
+}
+
+}  // namespace
+
+double Observation::makespan_us() const {
+  const uint64_t first = ran(kEntry) ? stamp(kEntry).end_ns : 0;
+  uint64_t last = first;
+  for (const Stamp& node : std::span(stamps_).subspan(hip::kFirstNodeSlot)) last = std::max(last, node.end_ns);
+  return (last - first) / 1e3;
+}
+
+std::vector<Observation::Event> Observation::events() const {
+  std::vector<Event> all;
+  for (hip::Slot slot = 0; slot < stamps_.size(); ++slot) {
+    if (ran(hip::node_in(slot))) all.insert(all.end(), {{hip::node_in(slot), false}, {hip::node_in(slot), true}});
+  }
+  std::ranges::sort(all, {}, [&](Event event) {
+    return event.finishes ? stamp(event.node).end_count : stamp(event.node).start_count;
+  });
+  return all;
+}
+
+Pace pace_at_cost(const Graph& graph) {
+  const Graph& flat = graph.flat();
+  Pace pace{.spin_ns = std::vector<uint32_t>(hip::kFirstNodeSlot + flat.size())};
+  for (NodeId node = 0; node < flat.size(); ++node) {
+    if (!flat.silent(node)) pace.spin_ns[hip::slot_of(node)] = 1e3 * std::min(flat.cost_us(node), kMaxSpinUs);
+  }
+  return pace;
+}
+
+Pace pace_stalling(const Schedule& schedule, NodeId node) {
+  Pace pace = pace_at_cost(schedule.graph);
+  const uint64_t rest_ns =
+      std::accumulate(pace.spin_ns.begin(), pace.spin_ns.end(), kAllowancePerOpNs * schedule.ops.size());
+  pace.spin_ns[hip::slot_of(node)] = std::min(kMinStallNs + rest_ns, kMaxStallNs);
+  return pace;
+}
+
+Pace pace_slowing(const Schedule& schedule, StreamId stream) {
+  // kEntry is one kernel that stands for any amount of earlier work.
+  Pace pace = schedule.launch_stream == stream ? pace_stalling(schedule, kEntry) : pace_at_cost(schedule.graph);
+  for (const Op& op : schedule.ops) {
+    if (op.kind == OpKind::kRun && op.stream == stream) pace.spin_ns[hip::slot_of(op.target)] += kSlowdownNs;
+  }
+  return pace;
+}
+
+Gpu::Gpu(const HipOptions& options) : worker_(std::make_unique<hip::WorkerClient>(options)) {}
+Gpu::~Gpu() = default;
+
+Observation Gpu::run(const Schedule& schedule, const Pace& pace) {
+  return Observation(
+      worker_->ask(hip::WireWriter() << hip::Request::kStampSchedule << pace << schedule).read<std::vector<Stamp>>());
+}
+
+Observation Gpu::run_native(const Graph& graph, const Pace& pace, const PolicyOptions& options) {
+  worker_->configure(hip::runtime_settings(options));
+  return Observation(
+      worker_->ask(hip::WireWriter() << hip::Request::kStampGraph << pace << graph).read<std::vector<Stamp>>());
+}
+
+double Gpu::makespan_us(const Schedule& schedule) {
+  return median_makespan_us(schedule.graph, [&](const Pace& pace) { return run(schedule, pace); });
+}
+
+double Gpu::native_makespan_us(const Graph& graph) {
+  return median_makespan_us(graph, [&](const Pace& pace) { return run_native(graph, pace); });
+}
+
+}  // namespace fenceline

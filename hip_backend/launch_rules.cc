@@ -1,0 +1,82 @@
+#include "hip_backend/launch_rules.h"
+
+#include "hip_backend/api/functions.h"
+#include "hip_backend/api/types.h"
+#include "hip_backend/worker_client.h"
+
+namespace fenceline {
+namespace {
+
+using Extra = Launch::Extra;
+using Kernel = Launch::Kernel;
+using enum hip::hipError_t;
+
+constexpr uint32_t kMaxThreadsPerBlock = 1024;
+constexpr uint32_t kMaxSharedBytes = 64 << 10;
+// The launch bounds of kernels compiled from OpenCL.
+constexpr uint32_t kKernelMaxThreads = 256;
+
+uint32_t shape_error(const Launch& launch, bool is_rocm7) {
+  const uint64_t threads = uint64_t{launch.blocks} * launch.threads_per_block;
+  const auto configuration = launch.extended ? hipErrorInvalidConfiguration : hipErrorInvalidValue;
+  // The extended call takes threads as 32 bits, so there the product wraps.
+  if ((launch.extended ? static_cast<uint32_t>(threads) : threads) == 0) return configuration;
+  if (launch.shared_bytes > kMaxSharedBytes) return hipErrorInvalidValue;
+  if (launch.threads_per_block > kMaxThreadsPerBlock) return is_rocm7 ? configuration : hipErrorInvalidValue;
+  return hipSuccess;
+}
+
+uint32_t extra_error(const Launch& launch, bool is_rocm7) {
+  if (launch.extra == Extra::kSizeFirst || launch.extra == Extra::kNoEndTag) return hipErrorInvalidValue;
+  const bool has_parameters = launch.kernel == Kernel::kFourWords;
+  if (!is_rocm7) return has_parameters && launch.extra == Extra::kNullBuffer ? LaunchOutcome::kCrash : hipSuccess;
+  if (launch.extra == Extra::kNullSize) return LaunchOutcome::kCrash;
+  if (!has_parameters) return launch.extra_bytes == 0 ? hipSuccess : hipErrorLaunchOutOfResources;
+  return launch.extra == Extra::kNullBuffer || launch.extra_bytes == 0 ? hipErrorInvalidValue : hipSuccess;
+}
+
+// The first rule that matches decides.
+uint32_t launch_error(const Launch& launch, bool is_rocm7) {
+  const bool has_extra = launch.extra != Extra::kNone;
+  const bool too_many = launch.blocks > INT32_MAX || uint64_t{launch.blocks} * launch.threads_per_block > UINT32_MAX;
+  if (!launch.extended && (too_many || shape_error(launch, is_rocm7) != hipSuccess)) return hipErrorInvalidValue;
+  if (launch.kernel == Kernel::kNull) return hipErrorInvalidHandle;
+  if (launch.kernel_params && has_extra) return hipErrorInvalidValue;
+  if (const uint32_t error = shape_error(launch, is_rocm7); error != hipSuccess) return error;
+  if (launch.kernel == Kernel::kFourWords && !launch.kernel_params && !has_extra) return hipErrorInvalidValue;
+  if (launch.threads_per_block > kKernelMaxThreads) return hipErrorLaunchFailure;
+  return has_extra ? extra_error(launch, is_rocm7) : hipSuccess;
+}
+
+}  // namespace
+
+LaunchOutcome modelled_launch(const Launch& launch, std::string_view release) {
+  const bool is_rocm7 = release >= "7";
+  if (const uint32_t error = launch_error(launch, is_rocm7); error != hipSuccess) return {.error = error};
+  LaunchOutcome outcome;
+  for (size_t word = 0; launch.kernel == Kernel::kFourWords && word < launch.words.size(); ++word) {
+    // ROCm 6 never reads the size. From 7, an argument that is not wholly inside the buffer is zero, with no error.
+    const bool cut_off = is_rocm7 && launch.extra != Extra::kNone && (word + 1) * sizeof(uint32_t) > launch.extra_bytes;
+    outcome.words[word] = cut_off ? 0 : launch.words[word];
+  }
+  if (!launch.extended) return outcome;
+  outcome.any_order = (launch.flags & hip::kAnyOrderLaunch) != 0;
+  outcome.markers_before = launch.start_event ? 1 : 0;
+  outcome.signals = launch.start_event || launch.stop_event;
+  outcome.releases_to_system = launch.stop_event;
+  return outcome;
+}
+
+LaunchProbe::LaunchProbe(const HipOptions& options) : worker_(std::make_unique<hip::WorkerClient>(options)) {}
+LaunchProbe::~LaunchProbe() = default;
+
+LaunchOutcome LaunchProbe::launch(const Launch& launch) {
+  try {
+    return worker_->ask(hip::WireWriter() << hip::Request::kLaunch << launch).read<LaunchOutcome>();
+  } catch (const PolicyFailure& failure) {
+    if (failure.finding().kind != FindingKind::kCrash) throw;
+    return {.error = LaunchOutcome::kCrash};
+  }
+}
+
+}  // namespace fenceline

@@ -1,0 +1,23 @@
+#include "hip_backend/traced_graph.h"
+
+#include "hip_backend/wire.h"
+
+namespace fenceline::hip {
+
+Graph as_traced(const Graph& graph, std::span<const uint32_t> devices) {
+  GraphBuilder builder;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    Node node = graph.node(id);
+    if (devices[id] == Trace::kNoTrace) {
+      node.enabled = false;
+    } else {
+      node.device = devices[id];
+    }
+    if (node.kind == NodeKind::kChild) node.graph = as_traced(node.graph, devices.subspan(graph.inner_base(id)));
+    builder.add_node(node);
+  }
+  for (const auto [from, to] : graph.edges()) builder.add_edge(from, to);
+  return std::move(builder).build();
+}
+
+}  // namespace fenceline::hip
