@@ -16,14 +16,15 @@ constexpr uint32_t kMaxSharedBytes = 64 << 10;
 // The launch bounds of kernels compiled from OpenCL.
 constexpr uint32_t kKernelMaxThreads = 256;
 
-uint32_t shape_error(const Launch& launch, bool is_rocm7) {
-  const uint64_t threads = uint64_t{launch.blocks} * launch.threads_per_block;
-  const auto configuration = launch.extended ? hipErrorInvalidConfiguration : hipErrorInvalidValue;
-  // The extended call takes threads as 32 bits, so there the product wraps.
-  if ((launch.extended ? static_cast<uint32_t>(threads) : threads) == 0) return configuration;
+enum class Generation : uint8_t { kUpTo63, k64, k7 };
+
+uint32_t shape_error(const Launch& launch, Generation generation) {
+  if (launch.blocks == 0 || launch.threads_per_block == 0) {
+    return generation == Generation::k64 ? hipErrorInvalidValue : hipErrorInvalidConfiguration;
+  }
   if (launch.shared_bytes > kMaxSharedBytes) return hipErrorInvalidValue;
-  if (launch.threads_per_block > kMaxThreadsPerBlock) return is_rocm7 ? configuration : hipErrorInvalidValue;
-  return hipSuccess;
+  if (launch.threads_per_block <= kMaxThreadsPerBlock) return hipSuccess;
+  return generation == Generation::k7 ? hipErrorInvalidConfiguration : hipErrorInvalidValue;
 }
 
 uint32_t extra_error(const Launch& launch, bool is_rocm7) {
@@ -36,13 +37,19 @@ uint32_t extra_error(const Launch& launch, bool is_rocm7) {
 }
 
 // The first rule that matches decides.
-uint32_t launch_error(const Launch& launch, bool is_rocm7) {
+uint32_t launch_error(const Launch& launch, Generation generation) {
+  const bool is_rocm7 = generation == Generation::k7;
   const bool has_extra = launch.extra != Extra::kNone;
-  const bool too_many = launch.blocks > INT32_MAX || uint64_t{launch.blocks} * launch.threads_per_block > UINT32_MAX;
-  if (!launch.extended && (too_many || shape_error(launch, is_rocm7) != hipSuccess)) return hipErrorInvalidValue;
+  if (!launch.extended) {
+    // ROCm 7.2 lets a count of threads past 32 bits wrap, and notices only if nothing is left.
+    const uint64_t threads = uint64_t{launch.blocks} * launch.threads_per_block;
+    if (!is_rocm7 && threads > UINT32_MAX) return hipErrorInvalidConfiguration;
+    if (is_rocm7 && static_cast<uint32_t>(threads) == 0) return hipErrorInvalidValue;
+    if (is_rocm7 && shape_error(launch, generation) != hipSuccess) return hipErrorInvalidValue;
+  }
   if (launch.kernel == Kernel::kNull) return hipErrorInvalidHandle;
   if (launch.kernel_params && has_extra) return hipErrorInvalidValue;
-  if (const uint32_t error = shape_error(launch, is_rocm7); error != hipSuccess) return error;
+  if (const uint32_t error = shape_error(launch, generation); error != hipSuccess) return error;
   if (launch.kernel == Kernel::kFourWords && !launch.kernel_params && !has_extra) return hipErrorInvalidValue;
   if (launch.threads_per_block > kKernelMaxThreads) return hipErrorLaunchFailure;
   return has_extra ? extra_error(launch, is_rocm7) : hipSuccess;
@@ -51,8 +58,9 @@ uint32_t launch_error(const Launch& launch, bool is_rocm7) {
 }  // namespace
 
 LaunchOutcome modelled_launch(const Launch& launch, std::string_view release) {
-  const bool is_rocm7 = release >= "7";
-  if (const uint32_t error = launch_error(launch, is_rocm7); error != hipSuccess) return {.error = error};
+  const Generation generation = release >= "7" ? Generation::k7 : release >= "6.4" ? Generation::k64 : Generation::kUpTo63;
+  const bool is_rocm7 = generation == Generation::k7;
+  if (const uint32_t error = launch_error(launch, generation); error != hipSuccess) return {.error = error};
   LaunchOutcome outcome;
   for (size_t word = 0; launch.kernel == Kernel::kFourWords && word < launch.words.size(); ++word) {
     // ROCm 6 never reads the size. From 7, an argument that is not wholly inside the buffer is zero, with no error.

@@ -22,6 +22,7 @@ class GraphSubmission final : public Submission {
   hipStream_t launch_stream() const override { return launch_stream_; }
   void finish() override;
   bool leaves_trace(NodeId node) const override;
+  bool allocates() const { return !addresses_.empty(); }
 
  private:
   struct EventNode {

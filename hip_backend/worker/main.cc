@@ -5,6 +5,7 @@
 // started process only forks: a child serves, and when it dies the parent says so and forks another.
 #include <dlfcn.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -104,6 +105,7 @@ bool has_one_thread() {
 }
 
 [[noreturn]] void run(std::string_view mode, const std::string& library, long timeout_ms) {
+  prctl(PR_SET_NAME, "fenceline-hip");
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
   std::ios::sync_with_stdio(false);

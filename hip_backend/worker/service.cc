@@ -85,7 +85,9 @@ void Service::serve(WireReader& request, WireWriter& answer) {
       trace(*submission, workload, /*launches=*/1, answer);
       answer << !is_spoiled_;
       if (!is_spoiled_) trace(*submission, workload, /*launches=*/2, answer);
-      // Destroying a graph waits for its packets.
+      // A graph's allocations outlive it in the runtime's pool, and would make later cases depend on this one.
+      is_spoiled_ |= submission->allocates();
+      // Destroying a graph would wait for its packets.
       if (is_spoiled_) std::ignore = submission.release();
       break;
     }

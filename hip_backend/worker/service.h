@@ -14,7 +14,7 @@ class Service {
 
   // Puts what follows the status into `body`.
   Status answer(WireReader& request, WireWriter& body);
-  // An error or a deadlock has left the runtime in a state that later cases must not meet.
+  // The runtime is left in a state that later cases must not meet.
   bool is_spoiled() const { return is_spoiled_; }
 
  private:

@@ -35,6 +35,7 @@ Launch random_launch(Random& random) {
                 .flags = random.below(4),
                 .start_event = random.one_in(3),
                 .stop_event = random.one_in(3)};
+  if (!launch.extended && random.one_in(30)) launch.blocks = 1U << 30;
   launch.kernel_params = (launch.extra == Launch::Extra::kNone) != random.one_in(10);
   for (uint32_t& word : launch.words) word = random.between(1, 1000);
   return launch;
