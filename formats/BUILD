@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "library")
+load("//tools:cc.bzl", "library", "unit_test")
 
 package(default_visibility = ["//:above_formats"])
 
@@ -221,5 +221,57 @@ library(
     deps = [
         ":op_index",
         "//model:checker",
+    ],
+)
+
+filegroup(
+    name = "testdata",
+    testonly = True,
+    srcs = glob([
+        "testdata/*.dot",
+        "testdata/*.json",
+    ]),
+)
+
+library(
+    name = "testing",
+    testonly = True,
+    srcs = [],
+    deps = [":read"],
+)
+
+unit_test(
+    name = "json_test",
+    deps = [
+        ":json",
+        ":testing",
+        "//model:notation",
+    ],
+)
+
+unit_test(
+    name = "read_test",
+    data = [":testdata"],
+    deps = [
+        ":dot",
+        ":json",
+        ":limits",
+        ":read",
+        ":testing",
+        "//model:checker",
+        "//model:notation",
+    ],
+)
+
+unit_test(
+    name = "write_test",
+    deps = [
+        ":convert",
+        ":hip_program",
+        ":json_reader",
+        ":limits",
+        ":perfetto",
+        ":promela",
+        "//model:notation",
     ],
 )

@@ -21,7 +21,8 @@ constexpr std::string_view kPreamble = R"(/* A GPU schedule, written by fencelin
  *     spin -t -p FILE                                replays a fault
  *
  * The assertion that fails tells the fault: finished[] for an unordered pair, published[] for a stale read,
- * streams_left for a deadlock, and runs[] for a node that is missing or repeated.
+ * streams_left for a deadlock, and runs[] for a node that is missing or repeated. Whether the graph uses a buffer
+ * outside its lifetime does not depend on the schedule, and is not in this model.
  */
 )";
 

@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "library")
+load("//tools:cc.bzl", "library", "unit_test")
 
 package(default_visibility = ["//:jobs_and_above"])
 
@@ -83,5 +83,20 @@ library(
         "//model:segments",
         "//model:timing",
         "@deps//:fmt",
+    ],
+)
+
+unit_test(
+    name = "report_test",
+    deps = [
+        ":escape",
+        ":json",
+        ":page",
+        ":table",
+        ":text",
+        "//formats:json_reader",
+        "//formats:testing",
+        "//model:checker",
+        "//model:notation",
     ],
 )

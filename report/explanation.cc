@@ -112,25 +112,6 @@ Lines op_lines(const Names& names, const Finding& finding) {
   });
 }
 
-// A run that finishes at once takes one line.
-struct Move {
-  OpId op;
-  std::string_view verb;
-};
-
-std::vector<Move> moves_of(const Names& names, std::span<const Step> witness) {
-  std::vector<Move> moves;
-  for (const Step step : witness) {
-    if (step.finishes && !moves.empty() && moves.back().op == step.op) {
-      moves.back().verb = "run";
-    } else {
-      const OpKind kind = names.op(step.op).kind;
-      moves.push_back({step.op, kind != OpKind::kRun ? to_string(kind) : step.finishes ? "finish" : "start"});
-    }
-  }
-  return moves;
-}
-
 std::string witness_ending(const Names& names, const Finding& finding) {
   if (cause_of(finding) == FindingKind::kDeadlock) return "now no stream can move";
   if (finding.before == kNoNode) return "";
@@ -143,12 +124,13 @@ std::string witness_ending(const Names& names, const Finding& finding) {
 
 Lines witness_lines(const Names& names, const Finding& finding) {
   const std::vector<Move> moves = moves_of(names, finding.witness);
+  const size_t digits = std::to_string(moves.size()).size();
   Lines lines = abridged(moves.size(), 3, 9, "steps", [&](size_t index) {
     const auto [op, verb] = moves[index];
     const std::string action = fmt::format("{} {}", verb, short_name(names.target(op)));
-    const std::string line =
-        fmt::format("stream {:<2} {:<24} {}", names.op(op).stream, action, names.position_text(op));
-    return std::string(trimmed(line));
+    const std::string line = fmt::format("{:>{}}. stream {:<2} {:<24} {}", index + 1, digits, names.op(op).stream,
+                                         action, names.position_text(op));
+    return line.substr(0, line.find_last_not_of(' ') + 1);
   });
   if (const std::string ending = witness_ending(names, finding); !lines.empty() && !ending.empty()) {
     lines.push_back(ending);
@@ -175,13 +157,36 @@ Lines blocked_lines(const Names& names, const Finding& finding) {
   return lines;
 }
 
+Lines repair_clauses(const Names& names, const Repair& repair) {
+  const std::string consumer = (repair.before == kExit ? "at " : "before ") + names.op_text(repair.before);
+  if (repair.kind == Repair::Kind::kFence) return {"add a system fence " + consumer};
+  const std::string producer = (repair.after == kEntry ? "at " : "after ") + names.op_text(repair.after);
+  Lines clauses = {"record an event " + producer + ",", "and wait for it " + consumer};
+  if (repair.kind == Repair::Kind::kWaitAndSubmit)
+    clauses.emplace_back("(the record has to be submitted before the wait)");
+  return clauses;
+}
+
 Lines repair_lines(const Names& names, const Finding& finding) {
-  if (finding.repair) return {repair_text(names, *finding.repair)};
+  if (finding.repair) return repair_clauses(names, *finding.repair);
   if (cause_of(finding) != FindingKind::kUnordered || finding.witness.empty()) return {};
   return {"no one wait helps, since the schedule forces the opposite order"};
 }
 
 }  // namespace
+
+std::vector<Move> moves_of(const Names& names, std::span<const Step> witness) {
+  std::vector<Move> moves;
+  for (const Step step : witness) {
+    if (step.finishes && !moves.empty() && moves.back().op == step.op) {
+      moves.back().verb = "run";
+    } else {
+      const OpKind kind = names.op(step.op).kind;
+      moves.push_back({step.op, kind != OpKind::kRun ? to_string(kind) : step.finishes ? "finish" : "start"});
+    }
+  }
+  return moves;
+}
 
 std::string headline(const Names& names, const Finding& finding) {
   switch (cause_of(finding)) {
@@ -204,14 +209,7 @@ std::string headline(const Names& names, const Finding& finding) {
 }
 
 std::string repair_text(const Names& names, const Repair& repair) {
-  if (repair.kind == Repair::Kind::kFence) {
-    return fmt::format("add a system fence {} {}", repair.before == kExit ? "at" : "before",
-                       names.op_text(repair.before));
-  }
-  const std::string wait =
-      fmt::format("record an event {} {}, and wait for it {} {}", repair.after == kEntry ? "at" : "after",
-                  names.op_text(repair.after), repair.before == kExit ? "at" : "before", names.op_text(repair.before));
-  return repair.kind == Repair::Kind::kWait ? wait : wait + "; the record must be submitted before the wait";
+  return fmt::to_string(fmt::join(repair_clauses(names, repair), " "));
 }
 
 Explanation explain(const Names& names, const Finding& finding) {

@@ -18,6 +18,13 @@ struct Explanation {
   std::vector<Part> parts;
 };
 
+// A step of a witness as people count them: a run that finishes at once is one.
+struct Move {
+  OpId op;
+  std::string_view verb;
+};
+std::vector<Move> moves_of(const Names& names, std::span<const Step> witness);
+
 // As in "B can start before A has finished".
 std::string headline(const Names& names, const Finding& finding);
 std::string repair_text(const Names& names, const Repair& repair);

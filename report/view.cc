@@ -20,15 +20,17 @@ section h2 { margin: 0; }
 .key, .zoom, .stats { color: var(--faint); font-size: 12px; white-space: pre-line; }
 .zoom { margin-left: auto; }
 .swatch { display: inline-block; width: 14px; height: 10px; margin-right: 4px; border: 1px solid #57606a; }
-.panel { max-height: 70vh; overflow: auto; border: 1px solid var(--rule); border-radius: 6px; }
-.panel svg { display: block; width: calc(var(--width) * var(--zoom, 1)); }
+.panel { max-height: 56vh; overflow: auto; border: 1px solid var(--rule); border-radius: 6px; }
+.canvas { position: relative; width: calc(var(--width) * var(--zoom, 1)); }
+.canvas svg { display: block; width: 100%; }
+.anchor { position: absolute; width: 1px; height: 1px; scroll-margin: 20vh 50vw; }
+#Graph0, #Timeline0 { scroll-initial-target: nearest; }
 section:has([value=half]:checked) { --zoom: 0.5; }
 section:has([value=fifth]:checked) { --zoom: 0.2; }
-section:has([value=fit]:checked) .panel svg { width: 100%; max-width: calc(var(--width) * 1.25); }
+section:has([value=fit]:checked) .canvas { width: 100%; max-width: calc(var(--width) * 1.25); }
 .overview { display: block; width: 100%; margin-bottom: 6px; background: #f6f8fa; }
-.findings { display: flex; flex-wrap: wrap; gap: 4px 32px; align-items: start; }
-.choices { flex: 0 1 440px; } .choices label { display: block; overflow-wrap: anywhere; cursor: pointer; }
-.findings pre { flex: 1 1 560px; margin: 0; padding: 8px 12px; background: #fff5f5; border-left: 3px solid var(--bad); }
+.choice { display: block; overflow-wrap: anywhere; cursor: pointer; } .choice a { margin-left: 8px; }
+pre { padding: 8px 12px; background: #fff5f5; border-left: 3px solid var(--bad); }
 .finding { display: none; }
 g.finding, .path, .spot, text { pointer-events: none; }
 text { font: 11px ui-monospace, monospace; text-anchor: middle; dominant-baseline: central; fill: #1f2328; }
@@ -69,45 +71,38 @@ void require_at_most(size_t count, size_t limit, std::string_view what) {
   }
 }
 
-// The node that the pictures scroll to.
-NodeId focus_of(const Finding& finding) {
-  for (const NodeId node : {finding.node, finding.after, finding.before}) {
-    if (node < kEntry) return node;
-  }
-  return kNoNode;
-}
-
 std::string findings_css(const Scene& scene) {
   std::string css;
   for (size_t index = 0; index < scene.findings.size(); ++index) {
     css += fmt::format("body:has(#f{0}:checked) .f{0} {{ display: revert; }}\n", index);
   }
-  const NodeId focus = scene.findings.empty() ? kNoNode : focus_of(*scene.findings[0]);
-  if (focus == kNoNode) return css;
-  return css +
-         fmt::format("#n{}, #o{} {{ scroll-initial-target: nearest; }}\n", focus, scene.names.index().run_of(focus));
+  return css;
 }
 
-std::string findings_html(const Scene& scene) {
-  if (scene.findings.empty()) return "";
+std::string choices_html(const Scene& scene, const Picture& graph, const Picture& timeline) {
   const Report& report = scene.view.report;
-  std::string choices;
-  std::string texts;
+  std::string html;
   for (size_t index = 0; index < scene.findings.size(); ++index) {
-    const Finding& finding = *scene.findings[index];
-    choices += fmt::format(R"(<label><input type="radio" name="finding" id="f{}"{}> {})", index,
-                           index == 0 ? " checked" : "", escape_xml(finding_line(report, finding)));
-    if (const NodeId focus = focus_of(finding); focus != kNoNode)
-      choices += fmt::format(R"( <a href="#n{}">show</a>)", focus);
-    choices += "</label>\n";
-    texts += fmt::format("<pre class=\"finding f{}\">{}</pre>\n", index, escape_xml(finding_text(report, finding)));
+    html += fmt::format(
+        R"(<label class="choice"><input type="radio" name="finding" id="f{0}"{1}> {2}<span class="finding f{0} key">)",
+        index, index == 0 ? " checked" : "", escape_xml(finding_line(report, *scene.findings[index])));
+    if (graph.spots[index]) html += fmt::format(R"( <a href="#Graph{}">graph</a>)", index);
+    if (timeline.spots[index]) html += fmt::format(R"( <a href="#Timeline{}">timeline</a>)", index);
+    html += R"( <a href="#explanation">explanation</a></span></label>)";
   }
-  if (report.findings.size() > scene.findings.size()) {
-    choices += fmt::format("<p class=\"key\">and {} more, which check --json lists</p>",
-                           report.findings.size() - scene.findings.size());
+  if (report.findings.size() == scene.findings.size()) return html;
+  return html + fmt::format("<p class=\"key\">and {} more, which check --json lists</p>",
+                            report.findings.size() - scene.findings.size());
+}
+
+std::string explanations_html(const Scene& scene) {
+  if (scene.findings.empty()) return "";
+  std::string html = "<section id=\"explanation\"><header><h2>Explanation</h2></header>\n";
+  for (size_t index = 0; index < scene.findings.size(); ++index) {
+    html += fmt::format("<pre class=\"finding f{}\">{}</pre>\n", index,
+                        escape_xml(finding_text(scene.view.report, *scene.findings[index])));
   }
-  return "<section><header><h2>Findings</h2></header><div class=\"findings\"><div class=\"choices\">\n" + choices +
-         "</div>\n" + texts + "</div></section>\n";
+  return html + "</section>\n";
 }
 
 std::string key(std::string_view style, std::string_view meaning) {
@@ -151,7 +146,7 @@ std::string panel(std::string_view heading, std::string_view keys, const Picture
   return fmt::format(
       "<section><header><h2>{}</h2>{}<span class=\"zoom\">{}</span></header>\n{}<div "
       "class=\"panel\">{}</div></section>\n",
-      heading, keys, zoom, above, picture.svg(heading));
+      heading, keys, zoom, above, picture.html(heading));
 }
 
 }  // namespace
@@ -175,10 +170,11 @@ std::string view_html(const View& view) {
   if (view.has_ops) stats = stats + ", " + stats_text(report.stats);
   std::string body = fmt::format("{}<p class=\"stats\">{}</p>\n", kArrowHead, stats);
   for (const std::string& note : report.notes) body += "<p class=\"unsure\">" + escape_xml(note) + "</p>\n";
-  body += findings_html(scene) + panel("Graph", graph_keys(scene), view::draw_graph(scene));
-  if (!report.schedule.ops.empty()) {
-    body += panel("Timeline", timeline_keys(scene), view::draw_timeline(scene), view::draw_overview(scene));
-  }
+  const Picture nodes = view::draw_graph(scene);
+  const Picture ops = view::draw_timeline(scene);
+  body += choices_html(scene, nodes, ops) + panel("Graph", graph_keys(scene), nodes);
+  if (view.has_ops) body += panel("Timeline", timeline_keys(scene), ops, view::draw_overview(scene));
+  body += explanations_html(scene);
   return html_page(page, std::string(kCss) + findings_css(scene), body);
 }
 

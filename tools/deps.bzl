@@ -10,6 +10,7 @@ _LIBRARIES = {
     "fmt": ["-lfmt"],
     "gtest": ["-lgtest_main", "-lgmock", "-lgtest"],
     "hsa_headers": [],
+    "png": ["-lpng"],
     "rapidcheck": ["-lrapidcheck"],
     "simdjson": ["-lsimdjson"],
 }

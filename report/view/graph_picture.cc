@@ -14,7 +14,7 @@ namespace fenceline::view {
 namespace {
 
 constexpr double kNodeHeight = 30;
-constexpr double kRowPitch = 48;
+constexpr double kRowPitch = 50;
 constexpr double kNodeGap = 16;
 constexpr double kLevelGap = 52;
 constexpr double kTop = 44;
@@ -62,7 +62,7 @@ class GraphPainter {
     const Graph& flat = scene_.flat;
     if (!flat.enabled(node)) return "disabled";
     if (!flat.label(node).empty()) return flat.label(node);
-    if (scene_.schedule.graph.written_as(node) != node) return "end";
+
     return flat.kind(node) == NodeKind::kKernel || flat.silent(node) ? "" : to_string(flat.kind(node));
   }
 
@@ -150,6 +150,8 @@ class GraphPainter {
   void paint_finding(const Finding& finding, size_t index) {
     std::string& out = picture_.elements;
     out += fmt::format(R"(<g class="finding f{}">)", index);
+    const NodeId focus = finding.node < kEntry ? finding.node : finding.after < kEntry ? finding.after : finding.before;
+    picture_.spots.push_back(focus < kEntry ? std::optional(boxes_[focus]) : std::nullopt);
     const bool is_pair = finding.before < kEntry && finding.after < kEntry;
     if (is_pair) {
       const Box from = boxes_[finding.before];
@@ -163,7 +165,7 @@ class GraphPainter {
     if (finding.before < kEntry) out += flag(boxes_[finding.before], is_pair ? "before" : "before @exit");
     if (finding.after < kEntry) out += flag(boxes_[finding.after], is_pair ? "after" : "after @entry");
     if (finding.node < kEntry) out += flag(boxes_[finding.node], to_string(cause_of(finding)));
-    for (const auto& [number, op] : numbered_steps(finding)) {
+    for (const auto& [number, op] : numbered_steps(scene_.names, finding)) {
       const Op step = scene_.names.op(op);
       if (step.kind == OpKind::kRun && step.target < kEntry)
         out += badge(boxes_[step.target].x + 2, boxes_[step.target].y, number);

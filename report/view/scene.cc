@@ -84,10 +84,16 @@ std::string Scene::op_details(OpId op) const {
   return is_first_run ? node_details(shown.target) : title(op_facts(*this, op));
 }
 
-std::string Picture::svg(std::string_view description) const {
-  return fmt::format(
-      R"(<svg viewBox="0 0 {0:.0f} {1:.0f}" style="--width:{0:.0f}px" role="group" aria-label="{2}">{3}</svg>)", width,
-      height, description, elements);
+std::string Picture::html(std::string_view name) const {
+  std::string html = fmt::format(
+      R"(<div class="canvas" style="--width:{0:.0f}px"><svg viewBox="0 0 {0:.0f} {1:.0f}" aria-label="{2}">{3}</svg>)",
+      width, height, name, elements);
+  for (size_t index = 0; index < spots.size(); ++index) {
+    if (!spots[index]) continue;
+    html += fmt::format(R"(<div class="anchor" id="{}{}" style="left:{:.3f}%;top:{:.3f}%"></div>)", name, index,
+                        100 * spots[index]->x / width, 100 * spots[index]->middle() / height);
+  }
+  return html + "</div>";
 }
 
 std::string rect(Box box, std::string_view attributes) {
@@ -123,11 +129,13 @@ std::string flag(Box box, std::string_view caption) {
   return rect(box.grown(2), R"(class="flag")") + label(box.centre(), box.bottom() + 11, caption, "caption");
 }
 
-std::vector<std::pair<size_t, OpId>> numbered_steps(const Finding& finding) {
+std::vector<std::pair<size_t, OpId>> numbered_steps(const Names& names, const Finding& finding) {
   constexpr size_t kMaxNumbered = 400;
   std::vector<std::pair<size_t, OpId>> steps;
-  for (const Step step : finding.witness) {
-    if (!step.finishes) steps.emplace_back(steps.size() + 1, step.op);
+  size_t number = 0;
+  for (const auto [op, verb] : moves_of(names, finding.witness)) {
+    ++number;
+    if (verb != "finish") steps.emplace_back(number, op);
   }
   steps.erase(steps.begin(), steps.end() - std::min(steps.size(), kMaxNumbered));
   return steps;

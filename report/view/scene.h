@@ -5,6 +5,7 @@
 // timeline.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -54,7 +55,11 @@ struct Picture {
   double height = 0;
   std::string elements;
 
-  std::string svg(std::string_view description) const;
+  // For each finding, the place that shows it best, if there is one.
+  std::vector<std::optional<Box>> spots;
+
+  // The drawing, and over each spot an anchor "NAME0", "NAME1" and so on for the browser to scroll to.
+  std::string html(std::string_view name) const;
 };
 
 Picture draw_graph(const Scene& scene);
@@ -70,7 +75,7 @@ std::string curve_to(double from_x, double from_y, double x, double y);
 // A red frame and caption around one end of a finding.
 std::string flag(Box box, std::string_view caption);
 // The last steps of a witness, each with its number, leaving out the finishes.
-std::vector<std::pair<size_t, OpId>> numbered_steps(const Finding& finding);
+std::vector<std::pair<size_t, OpId>> numbered_steps(const Names& names, const Finding& finding);
 std::string badge(double x, double y, size_t number);
 
 }  // namespace fenceline::view

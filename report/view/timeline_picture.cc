@@ -72,7 +72,7 @@ class TimelinePainter {
           fmt::format(R"(<a href="#o{}" tabindex="-1">{}</a>)", op, rect(box, fmt::format(R"(fill="{}")", fill)));
     }
     for (size_t index = 0; index < scene_.findings.size(); ++index) {
-      if (const OpId op = run_of(scene_.findings[index]->after); op != kNoOp) {
+      if (const OpId op = focus_of(*scene_.findings[index]); op != kNoOp) {
         elements +=
             fmt::format(R"(<path class="finding f{} spot" d="M{:.0f} {}v{}"/>)", index, box_of(op).x, kTop, height);
       }
@@ -90,6 +90,11 @@ class TimelinePainter {
   OpId run_of(NodeId node) const {
     if (node == kNoNode || (node >= kEntry && !scene_.schedule.launch_stream)) return kNoOp;
     return node >= kEntry ? node : index_.run_of(node);
+  }
+
+  OpId focus_of(const Finding& finding) const {
+    if (!finding.blocked.empty()) return finding.blocked[0].op;
+    return run_of(finding.node != kNoNode ? finding.node : finding.after);
   }
 
   Box box_of(OpId op) const {
@@ -178,15 +183,24 @@ class TimelinePainter {
     picture_.elements += R"(<path class="path" d=")" + path + R"("/>)";
   }
 
+  // From the end of one box to the start of the other, which may lie to its left.
+  static std::string arrow(Box from, Box to) {
+    const double from_x = from.right() - std::min(from.width / 2, 6.0);
+    const double to_x = to.x + std::min(to.width / 2, 6.0);
+    const double leaving = from.y < to.y ? 1 : -1;
+    const double arriving = from.y > to.y ? 1 : -1;
+    const double from_y = from.middle() + leaving * (from.height / 2 + 2);
+    const double to_y = to.middle() + arriving * (to.height / 2 + 2);
+    return fmt::format(R"(<path class="broken" d="M{0:.1f} {1}C{0:.1f} {2} {3:.1f} {4} {3:.1f} {5}"/>)", from_x, from_y,
+                       from_y + 26 * leaving, to_x, to_y + 26 * arriving, to_y);
+  }
+
   void paint_finding(const Finding& finding, size_t index) {
     std::string& out = picture_.elements;
     out += fmt::format(R"(<g class="finding f{}">)", index);
-    const auto join = [&](OpId first, OpId second) {
-      const Box from = box_of(first);
-      const Box to = box_of(second);
-      out += fmt::format(R"(<path class="broken" d="M{:.1f} {:.1f}{}"/>)", from.right(), from.middle(),
-                         curve_to(from.right(), from.middle(), to.x - 2, to.middle()));
-    };
+    const auto join = [&](OpId first, OpId second) { out += arrow(box_of(first), box_of(second)); };
+    const OpId focus = focus_of(finding);
+    picture_.spots.push_back(focus == kNoOp ? std::nullopt : std::optional(box_of(focus)));
     const OpId before = run_of(finding.before);
     const OpId after = run_of(finding.after);
     if (before != kNoOp && after != kNoOp) join(before, after);
@@ -197,7 +211,7 @@ class TimelinePainter {
       out += flag(box_of(op), "blocked");
       if (behind != kNoOp && behind != op) join(op, behind);
     }
-    for (const auto& [number, op] : numbered_steps(finding)) {
+    for (const auto& [number, op] : numbered_steps(scene_.names, finding)) {
       const Box box = box_of(op);
       if (scene_.names.op(op).kind == OpKind::kRun || !has_times()) out += badge(box.centre(), box.y - 5, number);
     }
