@@ -54,7 +54,10 @@ Document read_input(const std::string& path) {
 }
 
 Exit run_schedule(const Arguments& arguments) {
-  write_file(arguments.output, to_json(schedule_by_policy(read_input(arguments.file).graph(), arguments)));
+  Document document = read_input(arguments.file);
+  document.schedule = schedule_by_policy(document.graph(), arguments);
+  document.has_ops = true;
+  write_file(arguments.output, to_json(document));
   return Exit::kHolds;
 }
 
@@ -93,7 +96,9 @@ Exit run_view(const Arguments& arguments) {
 }
 
 Exit run_prune(const Arguments& arguments) {
-  write_file(arguments.output, to_json(prune(read_input(arguments.file).graph(), arguments.depth)));
+  const Document document = read_input(arguments.file);
+  write_file(arguments.output, to_json(Document{.schedule = {.graph = prune(document.graph(), arguments.depth)},
+                                                .doubts = document.doubts}));
   return Exit::kHolds;
 }
 

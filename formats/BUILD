@@ -145,6 +145,7 @@ library(
         ":json_reader",
         ":limits",
         ":text",
+        "//model:checker",
         "@deps//:fmt",
     ],
 )

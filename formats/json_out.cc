@@ -153,6 +153,7 @@ std::string to_json(const Schedule& schedule, JsonLayout layout) {
 
 std::string to_json(const Document& document) {
   JsonWriter json;
+  json.reserve(likely_bytes(document.graph()) + 48 * document.schedule.ops.size());
   json.begin_object().field("format", document.has_ops ? kScheduleFormat : kGraphFormat);
   if (!document.doubts.empty()) json.key("inconclusive").list(document.doubts);
   write_graph_fields(json, document.graph());

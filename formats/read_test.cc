@@ -128,7 +128,9 @@ TEST(Dumps, HipKeepsKindsNamesAndChildGraphs) {
               "memset memcpy kernel:node child{kernel:node kernel:node kernel:node kernel:node} empty memcpy host");
     EXPECT_EQ(graph.edges().size(), 7);
     EXPECT_EQ(graph.child(3).edges().size(), 4);
-    EXPECT_EQ(parse_document(replaced(captured(file), "\n", "\r\n")).graph(), graph);
+    for (const char* line_end : {"\r\n", "\r"}) {
+      EXPECT_EQ(parse_document(replaced(captured(file), "\n", line_end)).graph(), graph);
+    }
   }
 }
 
@@ -238,6 +240,7 @@ TEST(TorchTrace, IsAScheduleWithMeasuredCosts) {
   EXPECT_EQ(report.stats.edges, 21);
   EXPECT_EQ(report.stats.streams, 4);
   EXPECT_EQ(report.stats.waits, 6);
+  EXPECT_EQ(report.stats.redundant_waits, 0);
   EXPECT_EQ(document.graph().cost_us(0), 4.064);
   EXPECT_THAT(document.graph().label(0), HasSubstr("cutlass::Kernel2"));
 }

@@ -9,6 +9,7 @@
 
 #include "formats/limits.h"
 #include "formats/text.h"
+#include "model/checker.h"
 
 namespace fenceline {
 namespace {
@@ -282,6 +283,14 @@ class Replayer {
 Document document_from_torch_trace(JsonValue events) {
   Document document{.has_ops = true, .format = "PyTorch profiler trace"};
   document.schedule = Replayer(events).replay(Collector().collect(events, document.doubts));
+  // Where the other streams fork from the first and join it again, those waits are for work outside the trace. Without
+  // a launch stream they would be called redundant.
+  Schedule& schedule = document.schedule;
+  schedule.launch_stream = schedule.ops.front().stream;
+  if (check(schedule, CheckOptions::verdict_only()).verdict != Verdict::kOk) schedule.launch_stream.reset();
+  document.warnings.emplace_back(
+      "a trace does not say what order the program needs: the edges are the order that it had, so a missing wait "
+      "cannot be found");
   return document;
 }
 

@@ -23,7 +23,7 @@ section h2 { margin: 0; }
 .panel { max-height: 56vh; overflow: auto; border: 1px solid var(--rule); border-radius: 6px; }
 .canvas { position: relative; width: calc(var(--width) * var(--zoom, 1)); }
 .canvas svg { display: block; width: 100%; }
-.anchor { position: absolute; width: 1px; height: 1px; scroll-margin: 20vh 50vw; }
+.anchor { position: absolute; width: 50vw; height: 24vh; margin: -24vh 0 0 -50vw; pointer-events: none; }
 #Graph0, #Timeline0 { scroll-initial-target: nearest; }
 section:has([value=half]:checked) { --zoom: 0.5; }
 section:has([value=fifth]:checked) { --zoom: 0.2; }
@@ -46,6 +46,7 @@ text { font: 11px ui-monospace, monospace; text-anchor: middle; dominant-baselin
 .marker { color: #1f62b8; } .redundant { color: #d4690a; }
 .glyph { fill: currentColor; }
 .link { stroke: currentColor; opacity: 0.7; }
+.link.far { opacity: 0.15; }
 .redundant .link { stroke-dasharray: 4 3; stroke-width: 1.6; opacity: 1; }
 .note { font-size: 9px; text-anchor: start; fill: currentColor; }
 .node:hover .edge, .node:target .edge { stroke: #0969da; stroke-width: 2; }

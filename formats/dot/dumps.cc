@@ -6,6 +6,7 @@
 #include <charconv>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "formats/dot/tokens.h"
 #include "formats/limits.h"
@@ -210,9 +211,8 @@ void read_taskflow_dump(const Parsed& parsed, Outline& outline) {
 Source mended(const Source& source) {
   std::string text;
   text.reserve(source.text().size());
-  for (const char c : source.text()) {
-    if (c == '\n' && text.ends_with('\r')) text.pop_back();
-    text += c;
+  for (char previous = 0; const char c : source.text()) {
+    if (std::exchange(previous, c) != '\r' || c != '\n') text += c == '\r' ? '\n' : c;
   }
   if (!trimmed(text).starts_with("digraph dot {")) return {source.name(), std::move(text)};
 

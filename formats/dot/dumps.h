@@ -5,7 +5,7 @@
 
 namespace fenceline::dot {
 
-// Mends the ways in which those writers break DOT's syntax, and drops the carriage return of each CRLF.
+// Mends the ways in which those writers break DOT's syntax, and makes every line end in a plain newline.
 Source mended(const Source& source);
 
 // If the text is a HIP, CUDA, SYCL or Taskflow dump, takes its kinds, names, child graphs and order.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 #include "report/explanation.h"
@@ -18,6 +19,24 @@ constexpr double kRowPitch = 50;
 constexpr double kNodeGap = 16;
 constexpr double kLevelGap = 52;
 constexpr double kTop = 44;
+
+// Kernels are labelled with whole C++ signatures, mangled or not. Only the function's own name fits into a box.
+std::string_view function_name(std::string_view label) {
+  if (label.starts_with("_Z")) {
+    std::string_view rest = label.substr(label.starts_with("_ZN") ? 3 : 2);
+    for (size_t length = 0;; rest.remove_prefix(length)) {
+      const auto [name, error] = std::from_chars(rest.begin(), rest.end(), length);
+      rest.remove_prefix(name - rest.begin());
+      if (error != std::errc() || length > rest.size()) return label;
+      label = rest.substr(0, length);
+    }
+  }
+  if (!label.starts_with("void ")) return label;
+  const size_t anonymous = label.substr(0, label.find('<')).rfind(")::");
+  label.remove_prefix(anonymous == std::string_view::npos ? 5 : anonymous + 3);
+  label = label.substr(0, label.find_first_of("<("));
+  return label.substr(label.rfind(':') + 1);
+}
 
 class Rows {
  public:
@@ -61,7 +80,7 @@ class GraphPainter {
   std::string_view subtitle(NodeId node) const {
     const Graph& flat = scene_.flat;
     if (!flat.enabled(node)) return "disabled";
-    if (!flat.label(node).empty()) return flat.label(node);
+    if (!flat.label(node).empty()) return function_name(flat.label(node));
 
     return flat.kind(node) == NodeKind::kKernel || flat.silent(node) ? "" : to_string(flat.kind(node));
   }

@@ -49,10 +49,10 @@ class TimelinePainter {
     paint_lanes();
     if (has_times()) paint_axis();
     for (OpId op = 0; op < ops_.size(); ++op) {
-      if (ops_[op].kind == OpKind::kRun) paint_run(op);
+      if (ops_[op].kind != OpKind::kRun) paint_marker(op);
     }
     for (OpId op = 0; op < ops_.size(); ++op) {
-      if (ops_[op].kind != OpKind::kRun) paint_marker(op);
+      if (ops_[op].kind == OpKind::kRun) paint_run(op);
     }
     paint_critical_path();
     for (size_t index = 0; index < scene_.findings.size(); ++index) paint_finding(*scene_.findings[index], index);
@@ -154,8 +154,9 @@ class TimelinePainter {
                        scene_.op_details(op));
     if (const OpId producer = index_.producer(op); producer != kNoOp) {
       const Box from = box_of(producer);
-      out += fmt::format(R"(<path class="link" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)", from.right(), from.bottom() + 7, x,
-                         box.y - 7);
+      // A line that crosses the whole window says little until it is hovered over.
+      out += fmt::format(R"(<path class="link{}" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)",
+                         x - from.right() > kMinWidth ? " far" : "", from.right(), from.bottom() + 7, x, box.y - 7);
     }
     if (waits) {
       out += fmt::format(R"(<path class="glyph" d="M{:.1f} {:.1f}l5 -8h-10z"/>)", x, box.y);

@@ -80,7 +80,7 @@ TEST(View, MarksTheFaultTheWitnessAndTheRedundantWait) {
       "0: run scores; run softmax; wait k; wait v; run mix; run norm; record normed; run store; "
       "1: wait v; wait normed; run log; record logged; 0: wait logged"));
   ASSERT_EQ(findings_text(faulty), "unordered k>scores");
-  const Shown fault("fault", page_of("attention.json", faulty), /*height=*/1040);
+  const Shown fault("fault", page_of("attention.json", faulty), /*height=*/970);
   EXPECT_GT(fault.area(kFault), 1000);
   EXPECT_GT(fault.area(kWitness), 500);
   EXPECT_GT(fault.area(kSecondStream), 3000);

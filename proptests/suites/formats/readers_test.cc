@@ -56,6 +56,16 @@ TEST(Reports, EveryFindingHasWordsAndAPlaceOnThePage) {
   EXPECT_THAT(kinds, testing::IsSupersetOf({kUnordered, kStale, kDeadlock, kMissing, kRepeated, kRelaunch}));
 }
 
+TEST(Reports, APageShowsAKernelByItsFunctionName) {
+  GraphBuilder builder;
+  builder.add_node({.id = "a", .label = "_ZN5cudnn4gemmIffEEvT0_"});
+  builder.add_node({.id = "b", .label = "void at::(anonymous namespace)::pool<float>(int)"});
+  const Report report{.schedule = {.graph = std::move(builder).build()}};
+  const Segments segments = find_segments(report.schedule.graph);
+  EXPECT_THAT(view_html({.report = report, .has_ops = false, .segments = segments, .levels = find_levels(segments)}),
+              testing::AllOf(testing::HasSubstr(">gemm</text>"), testing::HasSubstr(">pool</text>")));
+}
+
 std::vector<std::string> corpus() {
   std::vector<std::string> files = {
       R"({"task_graph": {"tasks": [{"name": "a", "cost": 1}, {"name": "b", "cost": 2}],

@@ -2,7 +2,7 @@ load("//tools:cc.bzl", "library", "unit_test")
 
 library(
     name = "reference",
-    visibility = ["//bench/sched:__pkg__"],
+    visibility = ["//bench:__subpackages__"],
     deps = [
         "//model:boost_graph",
         "//model:random",

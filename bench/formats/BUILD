@@ -1,0 +1,21 @@
+load("//tools:cc.bzl", "binary")
+
+# The spin_ rows need Debian's spin and gcc.
+binary(
+    name = "formats_benchmark",
+    srcs = ["formats_benchmark.cc"],
+    data = ["//:fenceline"],
+    deps = [
+        "//formats:dot",
+        "//formats:json",
+        "//formats:promela",
+        "//formats:read",
+        "//model:checker",
+        "//proptests:generators",
+        "//proptests/suites/formats:shell",
+        "//proptests/suites/sched:reference",
+        "//sched:segmented",
+        "@deps//:benchmark",
+        "@deps//:fmt",
+    ],
+)
