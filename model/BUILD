@@ -35,6 +35,11 @@ library(
 )
 
 library(
+    name = "hip_nodes",
+    deps = [":graph"],
+)
+
+library(
     name = "segments",
     srcs = [],
     deps = [":graph"],

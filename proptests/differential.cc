@@ -18,9 +18,10 @@ struct Answer {
   // For each node of the flat graph.
   std::vector<uint32_t> runs;
   std::vector<StreamId> stream;
+  std::vector<bool> any_order;
 
   Answer(const Contestant& contestant, const Graph& graph, const PolicyOptions& options)
-      : name(contestant.name), runs(graph.flat().size()), stream(runs.size()) {
+      : name(contestant.name), runs(graph.flat().size()), stream(runs.size()), any_order(runs.size()) {
     try {
       plan = vetted_plan(contestant.policy, graph, options);
     } catch (const PolicyFailure& failed) {
@@ -30,6 +31,7 @@ struct Answer {
       if (op.kind != OpKind::kRun) continue;
       ++runs[op.target];
       stream[op.target] = op.stream;
+      any_order[op.target] = op.any_order;
     }
   }
 
@@ -66,6 +68,7 @@ class Comparison {
       const NodeKind kind = report_.schedule.graph.flat().kind(node);
       if (joins.runs[node] != 1) continue;
       if (skips_off_stream_kinds && (kind == NodeKind::kHost || kind == NodeKind::kMemcpy)) continue;
+      if (skips_off_stream_kinds && (joins.any_order[node] || splits.any_order[node])) continue;
       const NodeId other = first_on.try_emplace(joins.stream[node], node).first->second;
       if (splits.stream[other] == splits.stream[node]) continue;
       report_.add({.kind = FindingKind::kMismatch,

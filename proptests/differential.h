@@ -12,7 +12,7 @@ namespace fenceline {
 struct Contestant {
   std::string name;
   Policy& policy;
-  // A real runtime runs host nodes, and copies that need a DMA engine, off their stream.
+  // A real runtime runs host nodes, any-order kernels and copies that need a DMA engine off their stream.
   bool is_real_runtime = false;
 };
 

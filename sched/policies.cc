@@ -41,7 +41,7 @@ std::span<const BuiltinPolicy> builtin_policies() {
       with_faults(with_own_stream_count({"rocm-7.2",
                                          "ROCm 7.2.4: segments on up to Q + 1 streams, or the classic fall-back",
                                          schedule_rocm_7_2,
-                                         {kGraphQueues, kSegmentScheduling}})),
+                                         {kGraphQueues, kSegmentScheduling, kAsyncQueue}})),
       with_faults({"rocm-develop",
                    "ROCm's development branch, from reading: segments, or one stream if shallow",
                    schedule_rocm_develop,

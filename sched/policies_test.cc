@@ -32,7 +32,8 @@ TEST(Registry, EveryListedSettingIsRead) {
   for (const BuiltinPolicy& policy : builtin_policies()) {
     for (const std::string_view setting : policy.settings) {
       const PolicyOptions options{.settings = {{std::string(setting), "many"}}};
-      EXPECT_THROW(schedule_by(policy.name, "A B", options), InputError) << policy.name << " " << setting;
+      EXPECT_THROW(schedule_by(policy.name, "A B C D E F G H I J K L M N O P", options), InputError)
+          << policy.name << " " << setting;
     }
   }
 }

@@ -12,7 +12,7 @@ NodeId glued_successor(const Graph& graph, NodeId node) {
   if (graph.successors(node).size() != 1) return kNoNode;
   const NodeId next = graph.successors(node).front();
   const bool glued = graph.predecessors(next).size() == 1 && graph.device(node) == graph.device(next) &&
-                     graph.kind(node) != NodeKind::kChild && graph.kind(next) != NodeKind::kChild;
+                     !is_live_child(graph, node) && !is_live_child(graph, next);
   return glued ? next : kNoNode;
 }
 

@@ -9,6 +9,11 @@
 
 namespace fenceline {
 
+// A disabled child node counts as an empty one.
+inline bool is_live_child(const Graph& graph, NodeId node) {
+  return graph.kind(node) == NodeKind::kChild && graph.enabled(node);
+}
+
 // Does not look into child nodes: for that, pass `graph.flat()`.
 Segments find_segments(const Graph& graph);
 

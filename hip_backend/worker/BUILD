@@ -34,6 +34,7 @@ embed(
         deps = [
             ":virtual_kernels",
             "//hip_backend:wire",
+            "//model:hip_nodes",
             "//hip_backend/api:" + platform,
             "//hip_backend/virtual_gpu:control",
         ],

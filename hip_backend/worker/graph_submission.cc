@@ -7,20 +7,6 @@
 namespace fenceline::hip {
 namespace {
 
-// By free node, the alloc whose block it returns. HIP allows the two only in the outermost graph, the alloc made first.
-std::map<NodeId, NodeId> match_frees(const Graph& flat, uint32_t outermost_nodes) {
-  std::map<NodeId, NodeId> freed_allocs;
-  std::map<BufferId, NodeId> live;
-  for (const NodeId node : flat.topological_order()) {
-    if (node >= outermost_nodes || flat.silent(node)) continue;
-    const BufferId buffer = flat.accesses(node).empty() ? flat.buffer_count() : flat.accesses(node).front().buffer;
-    if (flat.kind(node) == NodeKind::kAlloc) live[buffer] = node;
-    if (flat.kind(node) != NodeKind::kFree) continue;
-    if (const auto alloc = live.extract(buffer); alloc && alloc.mapped() < node) freed_allocs[node] = alloc.mapped();
-  }
-  return freed_allocs;
-}
-
 // Before ROCm 7, a graph runs wholly on its launch stream's device, and a kernel loaded on another crashes it.
 uint32_t launch_device_for(const Graph& flat, Devices& devices) {
   std::set<int> used;
@@ -37,10 +23,9 @@ uint32_t launch_device_for(const Graph& flat, Devices& devices) {
 GraphSubmission::GraphSubmission(const Graph& graph, Workload& workload)
     : workload_(workload),
       flat_(graph.flat()),
-      outermost_nodes_(graph.size()),
       device_(launch_device_for(flat_, workload.devices())),
       launch_stream_(workload.devices().stream(device_, 0)),
-      freed_allocs_(match_frees(flat_, graph.size())) {
+      nodes_(graph) {
   graph_ = build(graph, 0);
   if (!records_.empty() && !workload.is_stamped()) probe_stream_ = workload.devices().stream(device_, 1);
   if (!waits_.empty() && !workload.is_stamped()) source_stream_ = workload.devices().stream(device_, 2);
@@ -80,19 +65,12 @@ hipGraph_t GraphSubmission::build(const Graph& graph, NodeId base) {
   return native;
 }
 
-// HIP can disable only these. Any other disabled node is built as the empty node that it stands for.
-bool GraphSubmission::can_disable(NodeId node) const {
-  const NodeKind kind = flat_.kind(node);
-  return node < outermost_nodes_ &&
-         (kind == NodeKind::kKernel || kind == NodeKind::kMemcpy || kind == NodeKind::kMemset);
-}
-
 hipGraphNode_t GraphSubmission::add_node(hipGraph_t native, const Graph& graph, NodeId local, NodeId base) {
   const NodeId node = base + local;
   const uint32_t device = flat_.device(node);
   hipGraphNode_t added = nullptr;
   workload_.devices().select(device);
-  switch (flat_.enabled(node) || can_disable(node) ? graph.kind(local) : NodeKind::kEmpty) {
+  switch (nodes_.kinds[node]) {
     case NodeKind::kKernel: {
       KernelArguments arguments = workload_.arguments(slot_of(node));
       auto pointers = arguments.pointers();
@@ -145,23 +123,21 @@ hipGraphNode_t GraphSubmission::add_node(hipGraph_t native, const Graph& graph, 
       added = add_lifetime_node(native, node);
       break;
   }
-  if (!flat_.enabled(node) && can_disable(node)) to_disable_.push_back(added);
+  if (!flat_.enabled(node) && nodes_.kinds[node] != NodeKind::kEmpty) to_disable_.push_back(added);
   return added;
 }
 
 hipGraphNode_t GraphSubmission::add_lifetime_node(hipGraph_t native, NodeId node) {
   hipGraphNode_t added = nullptr;
-  if (flat_.kind(node) == NodeKind::kAlloc && node < outermost_nodes_) {
+  if (flat_.kind(node) == NodeKind::kAlloc) {
     hipMemAllocNodeParams allocation{};
     allocation.poolProps.allocType = hipMemAllocationTypePinned;
     allocation.poolProps.location = {hipMemLocationTypeDevice, workload_.devices().select(flat_.device(node))};
     allocation.bytesize = Devices::kBlockBytes;
     HIP_CALL(hipGraphAddMemAllocNode, &added, native, nullptr, 0, &allocation);
     addresses_[node] = allocation.dptr;
-  } else if (freed_allocs_.contains(node)) {
-    HIP_CALL(hipGraphAddMemFreeNode, &added, native, nullptr, 0, addresses_.at(freed_allocs_.at(node)));
   } else {
-    HIP_CALL(hipGraphAddEmptyNode, &added, native, nullptr, 0);
+    HIP_CALL(hipGraphAddMemFreeNode, &added, native, nullptr, 0, addresses_.at(nodes_.freed_allocs.at(node)));
   }
   return added;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hip_backend/worker/submission.h"
+#include "model/hip_nodes.h"
 
 namespace fenceline::hip {
 
@@ -34,11 +35,9 @@ class GraphSubmission final : public Submission {
   hipGraph_t build(const Graph& graph, NodeId base);
   hipGraphNode_t add_node(hipGraph_t native, const Graph& graph, NodeId local, NodeId base);
   hipGraphNode_t add_lifetime_node(hipGraph_t native, NodeId node);
-  bool can_disable(NodeId node) const;
 
   Workload& workload_;
   const Graph& flat_;
-  uint32_t outermost_nodes_;
   uint32_t device_;
   hipStream_t launch_stream_;
   hipStream_t probe_stream_ = nullptr;
@@ -50,7 +49,7 @@ class GraphSubmission final : public Submission {
   std::vector<EventNode> waits_;
   // By alloc node, its address; and by free node, the alloc that it ends.
   std::map<NodeId, void*> addresses_;
-  std::map<NodeId, NodeId> freed_allocs_;
+  HipNodes nodes_;
 };
 
 }  // namespace fenceline::hip

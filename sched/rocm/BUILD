@@ -2,9 +2,15 @@ load("//tools:cc.bzl", "library", "unit_test")
 
 library(
     name = "launch",
+    hdrs = [
+        "launch.h",
+        "release.h",
+    ],
     deps = [
+        "//model:hip_nodes",
         "//model:policy",
         "//sched:schedule_writer",
+        "//sched:segments",
     ],
 )
 

@@ -1,6 +1,7 @@
 #include "sched/rocm/classic.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "sched/levels.h"
@@ -18,25 +19,57 @@ NodeId take_first(std::span<const NodeId>& nodes) {
   return first;
 }
 
-void assign_at_every_edge(const Graph& graph, NodeId start, StreamId stream, uint32_t queues,
-                          std::span<StreamId> assigned) {
-  struct Frame {
-    std::span<const NodeId> untried;
-    StreamId next_stream;
-  };
-  for (std::vector<Frame> stack = {{{&start, 1}, stream}}; !stack.empty();) {
-    Frame& frame = stack.back();
-    if (frame.untried.empty()) {
-      stack.pop_back();
-      continue;
-    }
-    const NodeId node = take_first(frame.untried);
-    const StreamId offered = std::exchange(frame.next_stream, (frame.next_stream + 1) % queues);
-    if (assigned[node] != kUnassigned) continue;
-    assigned[node] = offered;
-    stack.push_back({graph.successors(node), offered});
+// For each node of the flat graph.
+struct Assignment {
+  Assignment(const Graph& graph, const Setup& setup)
+      : streams(graph.flat().size(), kLaunchStream), met_elsewhere(streams.size()) {
+    assign({graph}, setup);
   }
-}
+
+  std::vector<StreamId> streams;
+  // A successor that was given its stream found this node on another, or on none yet.
+  std::vector<bool> met_elsewhere;
+
+ private:
+  // A child graph counts from stream 0 again.
+  void assign(const Nested& nested, const Setup& setup) {
+    const std::span<StreamId> assigned = std::span(streams).subspan(nested.base, nested.graph.size());
+    std::ranges::fill(assigned, kUnassigned);
+    StreamId next = kLaunchStream;
+    for (NodeId node = 0; node < nested.graph.size(); ++node) {
+      if (nested.is_child(node)) assign(nested.child(node), setup);
+      if (assigned[node] != kUnassigned) continue;
+      if (setup.release < Release::kDevelop) {
+        assign_at_every_edge(nested, node, next, setup.queues);
+      } else {
+        assign_until_dead_ends(nested.graph, node, next, setup.queues, assigned);
+      }
+      next = (next + 1) % setup.queues;
+    }
+  }
+
+  void assign_at_every_edge(const Nested& nested, NodeId start, StreamId stream, uint32_t queues) {
+    struct Frame {
+      std::span<const NodeId> untried;
+      StreamId next_stream;
+    };
+    for (std::vector<Frame> stack = {{{&start, 1}, stream}}; !stack.empty();) {
+      Frame& frame = stack.back();
+      if (frame.untried.empty()) {
+        stack.pop_back();
+        continue;
+      }
+      const NodeId node = take_first(frame.untried);
+      const StreamId offered = std::exchange(frame.next_stream, (frame.next_stream + 1) % queues);
+      if (streams[nested.flat(node)] != kUnassigned) continue;
+      streams[nested.flat(node)] = offered;
+      for (const NodeId other : nested.graph.predecessors(node)) {
+        if (streams[nested.flat(other)] != offered) met_elsewhere[nested.flat(other)] = true;
+      }
+      stack.push_back({nested.graph.successors(node), offered});
+    }
+  }
+};
 
 // Each node is submitted as soon as its last predecessor has been.
 std::vector<NodeId> depth_first_order(const Graph& graph) {
@@ -62,47 +95,27 @@ std::vector<NodeId> depth_first_order(const Graph& graph) {
 
 class ClassicLauncher {
  public:
-  ClassicLauncher(const Graph& graph, const ClassicRules& rules)
-      : rules_(rules),
-        launch_(graph),
-        streams_(graph.flat().size()),
+  ClassicLauncher(const Graph& graph, const Setup& setup)
+      : setup_(setup),
+        launch_(graph, setup),
+        streams_(Assignment(graph, setup).streams),
         positions_(graph.flat().size()),
         submitted_at_(graph.flat().size()) {}
 
   Schedule launch(const Graph& graph) && {
-    assign({graph});
-    if (rules_.one_stream_shortcut && std::ranges::count(streams_, kLaunchStream) == std::ssize(streams_)) {
-      rules_.depth_first = false;
+    const std::set<StreamId> used(streams_.begin(), streams_.end());
+    // 7.2 makes as many streams as there are numbers in use, and then indexes them by number.
+    if (setup_.release == Release::k7_2 && !used.empty() && *used.rbegin() >= used.size()) {
+      throw PolicyFailure(FindingKind::kCrash, "the assignment skips a stream, so the last one is never made");
     }
+    // In 6.4, a graph that needs only stream 0 takes a shortcut.
+    depth_first_ = setup_.release != Release::kDevelop && !(setup_.release == Release::k6_4 && used.size() == 1);
     run({graph}, kLaunchStream);
     return std::move(launch_).finish();
   }
 
  private:
-  bool children_ordered() const { return rules_.children == ClassicRules::Children::kOrdered; }
-
-  // A child graph counts from stream 0 again.
-  void assign(const Nested& nested) {
-    const Graph& graph = nested.graph;
-    const std::span<StreamId> assigned = std::span(streams_).subspan(nested.base, graph.size());
-    std::ranges::fill(assigned, kUnassigned);
-    StreamId next = kLaunchStream;
-    for (NodeId node = 0; node < graph.size(); ++node) {
-      if (nested.is_child(node)) assign(nested.child(node));
-      uint32_t position = 0;
-      for (const NodeId successor : graph.successors(node)) {
-        if (graph.predecessors(successor).size() == 1) positions_[nested.flat(successor)] = position;
-        ++position;
-      }
-      if (assigned[node] != kUnassigned) continue;
-      if (rules_.next_stream == ClassicRules::NextStream::kAtEveryEdge) {
-        assign_at_every_edge(graph, node, next, rules_.queues, assigned);
-      } else {
-        assign_until_dead_ends(graph, node, next, rules_.queues, assigned);
-      }
-      next = (next + 1) % rules_.queues;
-    }
-  }
+  bool children_ordered() const { return setup_.release == Release::kDevelop; }
 
   void fence_roots(const Nested& nested, StreamId base) {
     std::vector<StreamId> fenced;
@@ -114,12 +127,12 @@ class ClassicLauncher {
     }
     std::ranges::sort(fenced);
     fenced.erase(std::ranges::unique(fenced).begin(), fenced.end());
-    const Mark last_command = launch_.writer().mark(base);
-    for (const StreamId stream : fenced) launch_.writer().wait_across(stream, last_command);
+    std::erase(fenced, base);
+    for (const StreamId stream : fenced) launch_.follow(stream, base);
   }
 
-  // Of `candidates`, waits for the last submitted on each other stream.
-  void wait_for_latest(const Nested& nested, StreamId stream, std::span<const NodeId> candidates) {
+  // Of `candidates`, the last submitted on each other stream.
+  std::span<const NodeId> latest_elsewhere(const Nested& nested, StreamId stream, std::span<const NodeId> candidates) {
     waits_.clear();
     for (const NodeId node : candidates) {
       if (streams_[nested.flat(node)] != stream) waits_.push_back(nested.flat(node));
@@ -127,22 +140,29 @@ class ClassicLauncher {
     std::ranges::sort(waits_, {}, [&](NodeId node) { return std::pair(streams_[node], ~submitted_at_[node]); });
     waits_.erase(std::ranges::unique(waits_, {}, [&](NodeId node) { return streams_[node]; }).begin(), waits_.end());
     if (!children_ordered()) std::erase_if(waits_, [&](NodeId node) { return nested.is_child(node - nested.base); });
-    launch_.wait_for(stream, waits_);
+    return waits_;
   }
 
   void run_node(const Nested& nested, NodeId node) {
     const NodeId flat = nested.flat(node);
     const StreamId stream = streams_[flat];
-    const bool keeps_waits = nested.is_child(node) ? rules_.children != ClassicRules::Children::kIgnoreWaits
-                                                   : positions_[flat] < rules_.queues;
-    if (keeps_waits) wait_for_latest(nested, stream, nested.graph.predecessors(node));
+    const bool keeps_waits = nested.is_child(node) ? setup_.release > Release::k6_3 : positions_[flat] < setup_.queues;
+    const std::span<const NodeId> waits =
+        latest_elsewhere(nested, stream, keeps_waits ? nested.graph.predecessors(node) : std::span<const NodeId>());
+    bool crosses = false;
+    uint32_t position = 0;
+    for (const NodeId next : nested.graph.successors(node)) {
+      crosses |= streams_[nested.flat(next)] != stream;
+      if (nested.graph.predecessors(next).size() == 1) positions_[nested.flat(next)] = position;
+      ++position;
+    }
     if (nested.is_child(node)) {
+      if (keeps_waits) launch_.marker(stream, waits);
       run(nested.child(node), stream);
-      launch_.stand_for(stream, flat);
+      if (children_ordered()) launch_.stand_for(stream, flat);
     } else {
-      const bool crosses = std::ranges::any_of(nested.graph.successors(node),
-                                               [&](NodeId next) { return streams_[nested.flat(next)] != stream; });
-      launch_.submit(stream, flat, /*with_signal=*/crosses, rules_.any_order_siblings && positions_[flat] > 0);
+      const bool signals = crosses && (nested.base == 0 || setup_.release != Release::k6_4);
+      launch_.submit(stream, nested, node, {.waits = waits, .with_signal = signals});
     }
     submitted_at_[flat] = submissions_++;
   }
@@ -150,15 +170,17 @@ class ClassicLauncher {
   void run(const Nested& nested, StreamId base) {
     fence_roots(nested, base);
     std::vector<NodeId> leaves;
-    for (const NodeId node : rules_.depth_first ? depth_first_order(nested.graph) : find_levels(nested.graph).order) {
+    for (const NodeId node : depth_first_ ? depth_first_order(nested.graph) : find_levels(nested.graph).order) {
       run_node(nested, node);
       if (nested.graph.successors(node).empty()) leaves.push_back(node);
     }
-    wait_for_latest(nested, base, leaves);
+    const std::span<const NodeId> joins = latest_elsewhere(nested, base, leaves);
+    if (!joins.empty()) launch_.marker(base, joins);
   }
 
-  ClassicRules rules_;
+  Setup setup_;
   Launch launch_;
+  bool depth_first_ = false;
   // These three are for each node of the flat graph.
   std::vector<StreamId> streams_;
   // Its place among the successors of its only predecessor, or 0.
@@ -170,9 +192,13 @@ class ClassicLauncher {
 
 }  // namespace
 
-Schedule launch_classic(const Graph& graph, const ClassicRules& rules) {
-  require_queues(graph, rules.queues);
-  return ClassicLauncher(graph, rules).launch(graph);
+std::vector<bool> signals_from_assignment(const Graph& graph, uint32_t queues) {
+  return Assignment(graph, {Release::k6_3, queues}).met_elsewhere;
+}
+
+Schedule launch_classic(const Graph& graph, const Setup& setup) {
+  require_queues(graph, setup.queues);
+  return ClassicLauncher(graph, setup).launch(graph);
 }
 
 }  // namespace fenceline::rocm

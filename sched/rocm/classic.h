@@ -1,35 +1,26 @@
 // ROCm's classic scheduler hands a node's stream to its first successor, and the next of Q streams to each further one.
 //
 // It takes a successor past the Qth to be back on its parent's stream, and drops its wait. That holds for only one
-// in Q of them.
+// in Q of them. Child graphs start on stream 0 wherever their node is, and beyond that differ by release:
+//
+//     6.3        A child neither waits nor can be waited for.
+//     6.4        Its node's stream waits on its behalf. Its kernels get no signals of their own.
+//     develop    Stream 0 is fenced from that stream too, and the child can be waited for.
+//
+// develop also moves to the next stream only at a dead end, and submits in Kahn's order and not depth-first.
 #pragma once
 
+#include <vector>
+
 #include "model/schedule.h"
+#include "sched/rocm/release.h"
 
 namespace fenceline::rocm {
 
-struct ClassicRules {
-  enum class NextStream : uint8_t {
-    kAtEveryEdge,  // Even at an edge to a node that has a stream already.
-    kAtDeadEnds,
-  };
-  enum class Children : uint8_t {
-    kIgnoreWaits,  // A child graph neither waits nor can be waited for, and starts on stream 0 wherever its node is.
-    kTakeWaits,    // Its node's stream waits on its behalf.
-    kOrdered,      // Stream 0 is fenced from that stream too, and the child can be waited for.
-  };
+// 6.3 assigns streams, and so gives kernels signals, even where it then launches run lists. For each node of the flat
+// graph, whether a successor found it on another stream, or on none yet.
+std::vector<bool> signals_from_assignment(const Graph& graph, uint32_t queues);
 
-  uint32_t queues;
-  NextStream next_stream = NextStream::kAtEveryEdge;
-  // The order of submission. Otherwise it is Kahn's.
-  bool depth_first = true;
-  Children children = Children::kTakeWaits;
-  // A graph that needs only stream 0 is submitted in Kahn's order, with no marker.
-  bool one_stream_shortcut = false;
-  // A kernel with one predecessor, of which it is not the first successor, is any-order.
-  bool any_order_siblings = false;
-};
-
-Schedule launch_classic(const Graph& graph, const ClassicRules& rules);
+Schedule launch_classic(const Graph& graph, const Setup& setup);
 
 }  // namespace fenceline::rocm

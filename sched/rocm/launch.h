@@ -5,8 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "model/hip_nodes.h"
 #include "model/policy.h"
+#include "sched/rocm/release.h"
 #include "sched/schedule_writer.h"
+#include "sched/segments.h"
 
 namespace fenceline::rocm {
 
@@ -19,7 +22,7 @@ struct Nested {
   NodeId base = 0;
 
   NodeId flat(NodeId node) const { return base + node; }
-  bool is_child(NodeId node) const { return graph.kind(node) == NodeKind::kChild; }
+  bool is_child(NodeId node) const { return is_live_child(graph, node); }
   Nested child(NodeId node) const { return {graph.child(node), base + graph.inner_base(node)}; }
 };
 
@@ -28,14 +31,27 @@ struct Nested {
 // and hides some lost edges.
 class Launch {
  public:
-  explicit Launch(const Graph& graph);
+  // What a node's command is given besides its stream.
+  struct Extras {
+    // Nodes of the flat graph, and then markers.
+    std::span<const NodeId> waits;
+    std::span<const Mark> fences;
+    // Only a kernel can be given a signal. Nodes that are carried out by a marker always have one.
+    bool with_signal = false;
+  };
 
-  // These take nodes of the flat graph. Nodes that are carried out by a marker always have a signal.
-  void submit(StreamId stream, NodeId node, bool with_signal = false, bool any_order = false);
-  // Makes the stream's last command stand for `node`.
-  void stand_for(StreamId stream, NodeId node) { commands_[node] = {stream, writer_.mark(stream)}; }
-  void wait_for(StreamId stream, std::span<const NodeId> nodes);
-  bool disabled(NodeId node) const { return !flat_.enabled(node) && flat_.kind(node) != NodeKind::kEmpty; }
+  Launch(const Graph& graph, const Setup& setup);
+
+  void submit(StreamId stream, const Nested& nested, NodeId node, const Extras& extras);
+  // Submits a marker that waits for those of these nodes that have a command, and returns its signal.
+  Mark marker(StreamId stream, std::span<const NodeId> waits = {});
+  // Makes `stream` wait for the last command of `other`.
+  void follow(StreamId stream, StreamId other);
+
+  // These two take a node of the flat graph.
+  NodeKind kind(NodeId node) const { return nodes_.kinds[node]; }
+  // Makes a new marker on the stream stand for the node.
+  void stand_for(StreamId stream, NodeId node);
 
   ScheduleWriter& writer() { return writer_; }
   Schedule finish() && { return std::move(writer_).finish(); }
@@ -46,9 +62,21 @@ class Launch {
     Mark signal;
   };
 
+  bool disabled(NodeId node) const { return !flat_.enabled(node) && kind(node) != NodeKind::kEmpty; }
+  bool has_command(NodeId node) const;
+  Mark signal_of(NodeId node);
+  // At most `room` of them get into packets.
+  void wait(StreamId stream, const Extras& extras, size_t room = SIZE_MAX);
+  // kNoNode if its last command is a marker.
+  NodeId& last_node_on(StreamId stream);
+
   const Graph& flat_;
+  Setup setup_;
+  HipNodes nodes_;
   ScheduleWriter writer_;
   std::vector<Command> commands_;
+  std::vector<NodeId> last_nodes_;
+  std::vector<Mark> signals_;
 };
 
 // The runtime takes stream numbers modulo Q. Throws PolicyFailure if that would divide by zero.

@@ -1,6 +1,9 @@
 // Which scheduler each release picks, and with what rules.
 #include "sched/rocm/rocm.h"
 
+#include <algorithm>
+
+#include "model/hip_nodes.h"
 #include "sched/rocm/classic.h"
 #include "sched/rocm/run_lists.h"
 #include "sched/rocm/segments_v1.h"
@@ -12,24 +15,21 @@
 namespace fenceline {
 namespace {
 
-using rocm::ClassicRules;
+using rocm::Release;
 using rocm::SegmentMode;
 
 uint32_t queues_of(const PolicyOptions& options) { return number_setting(options, kGraphQueues, options.streams); }
 
-bool launches_any_order(const PolicyOptions& options) {
-  return number_setting(options, kAsyncQueue, 0) != 0 && queues_of(options) == 1;
+rocm::Setup setup_of(Release release, const PolicyOptions& options) {
+  const bool async = release < Release::kDevelop && number_setting(options, kAsyncQueue, 0) != 0;
+  return {release, queues_of(options), async && queues_of(options) == 1};
 }
 
 Schedule schedule_develop(const Graph& graph, const PolicyOptions& options, SegmentMode mode) {
   if (spans_devices(graph))
     throw PolicyFailure(FindingKind::kRejected, "hipErrorNotSupported: the graph spans devices");
-  if (number_setting(options, kClassicPath, 0) != 0) {
-    return rocm::launch_classic(graph, {.queues = queues_of(options),
-                                        .next_stream = ClassicRules::NextStream::kAtDeadEnds,
-                                        .depth_first = false,
-                                        .children = ClassicRules::Children::kOrdered});
-  }
+  if (number_setting(options, kClassicPath, 0) != 0)
+    return rocm::launch_classic(graph, setup_of(Release::kDevelop, options));
   return rocm::launch_segments_v2(graph, {.queues = queues_of(options),
                                           .mode = mode,
                                           .min_overlap = number_setting(options, kMinOverlap, 2),
@@ -39,22 +39,18 @@ Schedule schedule_develop(const Graph& graph, const PolicyOptions& options, Segm
 }  // namespace
 
 Schedule schedule_rocm_6_1(const Graph& graph, const PolicyOptions& /*options*/) {
-  return rocm::launch_run_lists(graph, {.disabled_nodes_wait = false});
+  return rocm::launch_run_lists(graph, {Release::k6_1});
 }
 
 Schedule schedule_rocm_6_3(const Graph& graph, const PolicyOptions& options) {
-  if (queues_of(options) == 0 || rocm::is_one_run_list(graph)) {
-    return rocm::launch_run_lists(graph, {.disabled_nodes_wait = true});
-  }
-  return rocm::launch_classic(graph, {.queues = queues_of(options),
-                                      .children = ClassicRules::Children::kIgnoreWaits,
-                                      .any_order_siblings = launches_any_order(options)});
+  const uint32_t queues = queues_of(options);
+  if (queues == 0) return rocm::launch_run_lists(graph, {Release::k6_3});
+  if (!rocm::is_one_run_list(graph)) return rocm::launch_classic(graph, setup_of(Release::k6_3, options));
+  return rocm::launch_run_lists(graph, {Release::k6_3, rocm::signals_from_assignment(graph, queues)});
 }
 
 Schedule schedule_rocm_6_4(const Graph& graph, const PolicyOptions& options) {
-  return rocm::launch_classic(
-      graph,
-      {.queues = queues_of(options), .one_stream_shortcut = true, .any_order_siblings = launches_any_order(options)});
+  return rocm::launch_classic(graph, setup_of(Release::k6_4, options));
 }
 
 Schedule schedule_rocm_7_2(const Graph& graph, const PolicyOptions& options) {
@@ -64,11 +60,13 @@ Schedule schedule_rocm_7_2(const Graph& graph, const PolicyOptions& options) {
   const Segments segments = find_segments(graph);
   const bool many_short = segments.size() >= kManySegments && graph.size() < kLongSegment * segments.size();
   if (mode == 2 || (mode != 0 && !many_short)) return rocm::launch_segments_v1(graph, segments, queues_of(options));
-  if (mode != 0 && graph.has_children()) {
+  if (mode != 0 && std::ranges::contains(HipNodes(graph).kinds, NodeKind::kChild)) {
     throw PolicyFailure(FindingKind::kCrash,
                         "the graph falls back to the classic scheduler, but its child graphs do not");
   }
-  return rocm::launch_classic(graph, {.queues = queues_of(options)});
+  if (spans_devices(graph))
+    throw PolicyFailure(FindingKind::kCrash, "the classic scheduler has streams on one device only");
+  return rocm::launch_classic(graph, setup_of(Release::k7_2, options));
 }
 
 Schedule schedule_rocm_develop(const Graph& graph, const PolicyOptions& options) {

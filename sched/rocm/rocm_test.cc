@@ -97,6 +97,18 @@ TEST(Classic, AnAsyncQueueLetsASiblingOvertake) {
   EXPECT_EQ(schedule_rocm_6_4(graph_of(graph), with(kAsyncQueue, 1)), schedule_rocm_6_4(graph_of(graph)));
 }
 
+TEST(Commands, AnEventRecordKeepsOneWaitAndAnAllocOrADisabledCopyNone) {
+  EXPECT_EQ(verdict(schedule_rocm_6_4, "R:event_record A B A>R B>R"), "unordered B>R");
+  EXPECT_EQ(verdict(schedule_rocm_6_4, "M:alloc A A>M"), "unordered A>M");
+  EXPECT_EQ(verdict(schedule_rocm_6_4, "C:memcpy:disabled A A>C"), "unordered A>@exit");
+  EXPECT_EQ(verdict(schedule_rocm_6_4, "K:disabled A A>K"), "ok");
+}
+
+TEST(Classic, In72ASkippedStreamCrashes) {
+  EXPECT_EQ(verdict(schedule_rocm_7_2, "A B C D B>D B>A B>C", with(kSegmentScheduling, 0)), "crash");
+  EXPECT_EQ(verdict(schedule_rocm_7_2, "A B C D B>D B>C B>A", with(kSegmentScheduling, 0)), "ok");
+}
+
 TEST(SegmentsV1, DealsEachLevelOutWithNoEntryFence) {
   EXPECT_EQ(layout(schedule_rocm_7_2, kDiamond), "AB.DE./.C");
   EXPECT_EQ(layout(schedule_rocm_7_2, kTwoRoots), "AD.E../B.CF/.G");

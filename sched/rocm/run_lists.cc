@@ -1,5 +1,7 @@
 #include "sched/rocm/run_lists.h"
 
+#include <algorithm>
+
 #include "sched/levels.h"
 #include "sched/rocm/launch.h"
 
@@ -79,12 +81,14 @@ void RunLists::close_into(uint32_t list) {
 class RunListLauncher {
  public:
   RunListLauncher(const Graph& graph, const RunListRules& rules)
-      : rules_(rules), launch_(graph), nodes_(graph.flat().size() + 1) {}
+      : rules_(rules), launch_(graph, {rules.release}), nodes_(graph.flat().size() + 1) {}
 
   Schedule launch(const Graph& graph) && {
     // The spare entry stands for the outermost graph, as a child node's does for its contents.
     Planned& whole = nodes_.back();
     plan({graph}, whole);
+    // Each takes one from the count of streams to make, which has one to spare.
+    if (empty_children_ > 1) throw PolicyFailure(FindingKind::kCrash, "empty child graphs leave too few streams");
     submit({graph}, whole);
     return std::move(launch_).finish();
   }
@@ -122,6 +126,7 @@ class RunListLauncher {
       planned.stream = lists.list_of[node] == 0 ? holder.stream : before_first + lists.list_of[node];
       if (nested.is_child(node)) {
         plan(nested.child(node), planned);
+        empty_children_ += graph.child(node).size() == 0;
       } else {
         planned.command = nested.flat(node);
       }
@@ -140,29 +145,26 @@ class RunListLauncher {
   }
 
   void submit(const Nested& nested, Planned& holder) {
-    if (holder.has_start_marker) {
-      launch_.wait_for(holder.stream, holder.waits);
-      holder.start_marker = launch_.writer().mark(holder.stream);
-    }
+    if (holder.has_start_marker) holder.start_marker = launch_.marker(holder.stream, holder.waits);
     for (const NodeId node : holder.order) {
       Planned& planned = nodes_[nested.flat(node)];
       if (nested.is_child(node)) {
         submit(nested.child(node), planned);
         continue;
       }
-      if (rules_.disabled_nodes_wait || !launch_.disabled(nested.flat(node))) {
-        launch_.wait_for(planned.stream, planned.waits);
-        for (const Planned* fenced : planned.fences) launch_.writer().wait_across(planned.stream, fenced->start_marker);
-      }
-      launch_.submit(planned.stream, nested.flat(node));
+      std::vector<Mark> fences(planned.fences.size());
+      std::ranges::transform(planned.fences, fences.begin(), &Planned::start_marker);
+      const bool signals = !rules_.signals.empty() && rules_.signals[nested.flat(node)];
+      launch_.submit(planned.stream, nested, node, {planned.waits, fences, signals});
     }
-    launch_.wait_for(holder.stream, holder.joins);
+    if (!holder.joins.empty()) launch_.marker(holder.stream, holder.joins);
   }
 
-  RunListRules rules_;
+  const RunListRules& rules_;
   Launch launch_;
   std::vector<Planned> nodes_;
   StreamId last_stream_ = kLaunchStream;
+  uint32_t empty_children_ = 0;
 };
 
 }  // namespace

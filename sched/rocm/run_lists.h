@@ -4,13 +4,17 @@
 // has just ended at D, nothing keeps B before C.
 #pragma once
 
+#include <vector>
+
 #include "model/schedule.h"
+#include "sched/rocm/release.h"
 
 namespace fenceline::rocm {
 
 struct RunListRules {
-  // Before 6.3, a disabled node drops its waits.
-  bool disabled_nodes_wait;
+  Release release;
+  // For each node of the flat graph, whether a kernel has a signal of its own. Empty if none has.
+  std::vector<bool> signals;
 };
 
 Schedule launch_run_lists(const Graph& graph, const RunListRules& rules);

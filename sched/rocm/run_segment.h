@@ -7,6 +7,6 @@
 namespace fenceline::rocm {
 
 // A child graph owns no streams: all of its segments follow on this one, in their own dispatch order.
-void run_segment(ScheduleWriter& writer, StreamId stream, const Nested& nested, std::span<const NodeId> nodes);
+void run_segment(Launch& launch, StreamId stream, const Nested& nested, std::span<const NodeId> nodes);
 
 }  // namespace fenceline::rocm

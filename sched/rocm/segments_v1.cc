@@ -11,7 +11,7 @@
 namespace fenceline::rocm {
 namespace {
 
-// The graph is instantiated and launched on device 0.
+// A graph that spans devices is instantiated and launched on device 0.
 std::vector<StreamId> assign_streams(const Graph& graph, const Segments& segments, const Levels& levels,
                                      uint32_t queues) {
   struct Device {
@@ -31,9 +31,10 @@ std::vector<StreamId> assign_streams(const Graph& graph, const Segments& segment
         std::exchange(device.level, levels.level[segment]) == levels.level[segment] ? device.on_level + 1 : 1;
     device.width = std::max(device.width, device.on_level);
   }
+  const uint32_t home = devices.size() == 1 ? devices.begin()->first : 0;
   StreamId last = kLaunchStream;
   for (auto& [id, device] : devices) {
-    device.side_streams = std::min(id == 0 ? device.width - 1 : device.width, queues);
+    device.side_streams = std::min(id == home ? device.width - 1 : device.width, queues);
     device.before_first = std::exchange(last, last + device.side_streams);
   }
   std::vector<StreamId> streams(segments.size());
@@ -41,6 +42,9 @@ std::vector<StreamId> assign_streams(const Graph& graph, const Segments& segment
     const Device& device = device_of(segment);
     // The launch stream takes its turn whatever the segment's device.
     const uint32_t turn = levels.position[segment] % (device.side_streams + 1);
+    if (turn == 0 && graph.device(segments.nodes[segment][0]) != home) {
+      throw PolicyFailure(FindingKind::kRejected, "a segment goes to the launch stream, which is on another device");
+    }
     streams[segment] = turn == 0 ? kLaunchStream : device.before_first + turn;
   }
   return streams;
@@ -51,12 +55,13 @@ std::vector<StreamId> assign_streams(const Graph& graph, const Segments& segment
 Schedule launch_segments_v1(const Graph& graph, const Segments& segments, uint32_t queues) {
   const Levels levels = find_levels(segments);
   const std::vector<StreamId> streams = assign_streams(graph, segments, levels, queues);
-  ScheduleWriter writer(graph);
+  Launch launch(graph, {Release::k7_2, queues});
+  ScheduleWriter& writer = launch.writer();
   // The runtime's own container, filled in the same order, so that libstdc++ iterates both alike.
   std::unordered_map<int, Mark> ends;
   for (const SegmentId segment : levels.order) {
     for (const SegmentId dep : segments.deps[segment]) writer.wait_across(streams[segment], ends[dep]);
-    run_segment(writer, streams[segment], {graph}, segments.nodes[segment]);
+    run_segment(launch, streams[segment], {graph}, segments.nodes[segment]);
     ends[segment] = writer.mark(streams[segment]);
   }
 
@@ -66,7 +71,7 @@ Schedule launch_segments_v1(const Graph& graph, const Segments& segments, uint32
     if (levels.level[segment] > levels.level[highest]) highest = segment;
   }
   for (const auto& [stream, segment] : joined) writer.wait_across(kLaunchStream, ends[segment]);
-  return std::move(writer).finish();
+  return std::move(launch).finish();
 }
 
 }  // namespace fenceline::rocm

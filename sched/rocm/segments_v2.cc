@@ -13,7 +13,7 @@ namespace {
 uint32_t widest_child(const Graph& graph) {
   uint32_t width = 0;
   for (NodeId node = 0; node < graph.size(); ++node) {
-    if (graph.kind(node) != NodeKind::kChild) continue;
+    if (!is_live_child(graph, node)) continue;
     width = std::max({width, find_levels(find_segments(graph.child(node))).width, widest_child(graph.child(node))});
   }
   return width;
@@ -33,20 +33,20 @@ class SegmentLauncher {
         segments_(find_segments(graph)),
         levels_(find_levels(segments_)),
         streams_(segments_.size(), kUnassigned),
-        writer_(graph),
+        launch_(graph, {Release::kDevelop, rules.queues}),
         signals_(segments_.size(), kNoMark) {}
 
   Schedule launch() && {
     assign();
     if (rules_.mode == SegmentMode::kAuto && should_collapse()) std::ranges::fill(streams_, kLaunchStream);
     for (const SegmentId segment : levels_.order) {
-      if (levels_.level[segment] == 0) writer_.wait_across(streams_[segment], ScheduleWriter::kEntryMark);
+      if (levels_.level[segment] == 0) launch_.writer().wait_across(streams_[segment], ScheduleWriter::kEntryMark);
     }
     for (const SegmentId segment : levels_.order) submit(segment);
     for (SegmentId segment = 0; segment < segments_.size(); ++segment) {
       if (segments_.users[segment].empty() && streams_[segment] != kLaunchStream) wait(kLaunchStream, segment);
     }
-    return std::move(writer_).finish();
+    return std::move(launch_).finish();
   }
 
  private:
@@ -85,8 +85,8 @@ class SegmentLauncher {
   }
 
   void wait(StreamId stream, SegmentId segment) {
-    if (signals_[segment] == kNoMark) return writer_.hang(stream);
-    writer_.wait(stream, signals_[segment]);
+    if (signals_[segment] == kNoMark) return launch_.writer().hang(stream);
+    launch_.writer().wait(stream, signals_[segment]);
   }
 
   void submit(SegmentId segment) {
@@ -96,20 +96,20 @@ class SegmentLauncher {
       if (streams_[dep] != stream && waited_.emplace(stream, dep).second) waits_.push_back(dep);
     }
     const std::span<const NodeId> nodes = segments_.nodes[segment];
-    const auto has_work = [&](NodeId node) { return graph_.kind(node) != NodeKind::kEmpty; };
+    const auto has_work = [&](NodeId node) { return launch_.kind(node) != NodeKind::kEmpty; };
     const auto first = std::ranges::find_if(nodes, has_work);
     const bool wait_is_lost = rules_.extended_dispatch && waits_.size() == 1 && first != nodes.end() &&
-                              prebuilt(graph_.kind(*first)) && !graph_.enabled(*first);
+                              prebuilt(launch_.kind(*first)) && !graph_.enabled(*first);
     if (!wait_is_lost) {
       for (const SegmentId dep : waits_) wait(stream, dep);
     }
-    run_segment(writer_, stream, {graph_}, nodes);
+    run_segment(launch_, stream, {graph_}, nodes);
 
     // After a node that is not prebuilt, the signal gets a barrier of its own, but only if that node is the last.
     const auto last = std::ranges::find_last_if(nodes, has_work).begin();
     const bool has_packet =
-        last == nodes.end() ? !waits_.empty() : *last == nodes.back() || prebuilt(graph_.kind(*last));
-    if (has_packet) signals_[segment] = writer_.mark(stream);
+        last == nodes.end() ? !waits_.empty() : *last == nodes.back() || prebuilt(launch_.kind(*last));
+    if (has_packet) signals_[segment] = launch_.writer().mark(stream);
   }
 
   const Graph& graph_;
@@ -117,7 +117,7 @@ class SegmentLauncher {
   Segments segments_;
   Levels levels_;
   std::vector<StreamId> streams_;
-  ScheduleWriter writer_;
+  Launch launch_;
   // For each segment, or kNoMark if it never signals.
   std::vector<Mark> signals_;
   boost::unordered_flat_set<std::pair<StreamId, SegmentId>> waited_;

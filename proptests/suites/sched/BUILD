@@ -54,3 +54,17 @@ unit_test(
         "//sched:policies",
     ],
 )
+
+unit_test(
+    name = "runtimes_test",
+    size = "medium",
+    # What has been fetched is not among its inputs.
+    tags = ["external"],
+    deps = [
+        "//hip_backend",
+        "//proptests:differential",
+        "//proptests:generators",
+        "//proptests:graph_text",
+        "//sched:policies",
+    ],
+)

@@ -27,8 +27,7 @@ std::vector<Edge> sorted_edges(const Graph& graph) {
 
 bool glued(const Graph& graph, NodeId from, NodeId to) {
   return ids(graph.successors(from)) == Ids{to} && ids(graph.predecessors(to)) == Ids{from} &&
-         graph.device(from) == graph.device(to) && graph.kind(from) != NodeKind::kChild &&
-         graph.kind(to) != NodeKind::kChild;
+         graph.device(from) == graph.device(to) && !is_live_child(graph, from) && !is_live_child(graph, to);
 }
 
 template <class Dag>
