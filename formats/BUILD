@@ -53,6 +53,7 @@ library(
 library(
     name = "node_rules",
     deps = [
+        ":limits",
         ":text",
         "//model:graph",
         "@deps//:boost",

@@ -1,6 +1,7 @@
 #include "formats/json_writer.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <utility>
@@ -13,7 +14,11 @@ namespace {
 constexpr size_t kIndent = 2;
 constexpr size_t kMaxNumberBytes = 32;
 
-bool is_plain(char c) { return static_cast<signed char>(c) >= 0x20 && c != '"' && c != '\\'; }
+constexpr std::array<bool, 256> kNeedsNoEscape = [] {
+  std::array<bool, 256> table = {};
+  for (size_t c = 0x20; c < 0x80; ++c) table[c] = c != '"' && c != '\\';
+  return table;
+}();
 
 std::string json_string(std::string_view text) {
   std::string json = "\"";
@@ -92,13 +97,17 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 }
 
 JsonWriter& JsonWriter::value(std::string_view text) {
-  if (!std::ranges::all_of(text, is_plain)) [[unlikely]]
-    return raw(json_string(text));
   char* out = start_item(text.size() + 2);
+  char* const start = out;
+  bool is_all_plain = true;
   *out++ = '"';
-  out = std::ranges::copy(text, out).out;
+  for (const char c : text) is_all_plain &= kNeedsNoEscape[static_cast<unsigned char>(*out++ = c)];
   *out++ = '"';
-  return written_to(out);
+  if (is_all_plain) [[likely]]
+    return written_to(out);
+  written_to(start);
+  const std::string escaped = json_string(text);
+  return written_to(std::ranges::copy(escaped, room(escaped.size())).out);
 }
 
 JsonWriter& JsonWriter::value(double number) {

@@ -4,6 +4,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "formats/limits.h"
 #include "formats/text.h"
 
 namespace fenceline {
@@ -33,6 +34,9 @@ std::optional<std::string> claim_id(NameIndex& ids, std::string_view id, NodeId 
 }
 
 std::optional<std::string> add_or_refuse(GraphBuilder& builder, const Node& node) {
+  if (node.kind == NodeKind::kChild && node.id.size() > kMaxChildIdBytes) {
+    return fmt::format("a child node's id is over the limit of {} bytes", kMaxChildIdBytes);
+  }
   try {
     builder.add_node(node);
     return std::nullopt;

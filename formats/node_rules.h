@@ -31,7 +31,7 @@ class NameIndex {
 // Gives `id` the number `node`, or says why a node cannot have that id.
 std::optional<std::string> claim_id(NameIndex& ids, std::string_view id, NodeId node);
 
-// Adds the node, or says why the builder will not have it.
+// Adds the node, or says why it cannot be added.
 std::optional<std::string> add_or_refuse(GraphBuilder& builder, const Node& node);
 
 // In any letter case.

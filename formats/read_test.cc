@@ -94,6 +94,22 @@ TEST(Dot, TakesWhatIsAtALimitAndRefusesWhatIsPastIt) {
   EXPECT_EQ(refusal_of("digraph { a [label=\"" + repeat("x", 100'000) + "\"] }"), "accepted");
 }
 
+TEST(Dot, RefusesWhatWouldCostFarMoreThanItsSize) {
+  const std::string huge = repeat("x", kMaxDotTokenBytes + 1);
+  const std::pair<std::string, std::string> cases[] = {
+      {huge, "in one word"},
+      {"/*" + huge + "*/", "comment line"},
+      {repeat("{}", kMaxDotSubgraphs + 1), "100000 subgraphs"},
+      {repeat("{}", 50'000) + numbered("x", 200, "=1;"), "subgraphs times attribute names"},
+      {"node [label=" + repeat("x", 200'000) + "]" + numbered("n", 10'000, " "), "copied"},
+      {numbered("n", 10'000, ",") + "n [" + repeat("x=1 ", 10'000) + "]", "copied"},
+      {repeat("G", kMaxChildIdBytes + 1) + " [kind=child] subgraph cluster_" + repeat("G", kMaxChildIdBytes + 1) +
+           " {}",
+       "child node's id"},
+  };
+  for (const auto& [body, cause] : cases) EXPECT_THAT(refusal_of("digraph {" + body + "}"), HasSubstr(cause));
+}
+
 TEST(Dot, RefusesAFewWordsThatMakeMillionsOfEdges) {
   const std::string tails = numbered("a", 3000, " ");
   const std::string heads = numbered("b", 3000, " ");

@@ -12,6 +12,7 @@ binary(
         "//formats:read",
         "//model:checker",
         "//proptests:generators",
+        "//proptests:schedules",
         "//proptests/suites/formats:shell",
         "//proptests/suites/sched:reference",
         "//sched:segmented",

@@ -15,6 +15,7 @@
 #include "formats/read.h"
 #include "model/checker.h"
 #include "proptests/generators.h"
+#include "proptests/schedules.h"
 #include "proptests/suites/formats/shell.h"
 #include "proptests/suites/sched/reference.h"
 #include "sched/segmented.h"
@@ -138,7 +139,10 @@ void add_readers_and_writers(const Input& input) {
 
 // Spin's time leaves out generating and compiling its verifier. The row "empty" shows what starting it costs.
 void add_spin(const Input& input) {
-  const auto schedule = [=] { return schedule_segmented(input.make(), {.streams = 4}); };
+  const auto schedule = [=] {
+    Random random(1);
+    return right_schedule(input.make(), /*streams=*/4, random);
+  };
   benchmark::RegisterBenchmark("spin_search/" + input.name,
                                [=](benchmark::State& state) {
                                  write_file(kFolder / "model.pml", to_promela(schedule()));
@@ -150,7 +154,7 @@ void add_spin(const Input& input) {
                                      std::stod(output.substr(output.rfind('\n', output.find("states, stored"))));
                                })
       ->UseManualTime()
-      ->Iterations(5)
+      ->Iterations(100)
       ->Unit(benchmark::kMicrosecond);
   benchmark::RegisterBenchmark("spin_rival_checker/" + input.name, [=](benchmark::State& state) {
     const Schedule checked = schedule();

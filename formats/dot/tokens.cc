@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <set>
+#include <ranges>
 #include <utility>
 
 #include "formats/limits.h"
@@ -54,17 +54,29 @@ class Lexer {
            c == '_' || c == '.';
   }
 
+  void require_short(std::string_view token) const {
+    if (token.size() <= kMaxDotTokenBytes) return;
+    source_.fail_at(
+        token.data() - text_.data(),
+        fmt::format("over the limit of {} KiB in one word, string or comment line", kMaxDotTokenBytes >> 10));
+  }
+
+  void skip_comment(std::string_view comment) {
+    for (const auto line : std::views::split(comment, '\n')) require_short(std::string_view(line));
+    at_ += comment.size();
+  }
+
   void skip_blanks_and_comments() {
     while (at_ < text_.size()) {
       const std::string_view rest = text_.substr(at_);
       if (rest[0] == ' ' || rest[0] == '\n' || rest[0] == '\t' || rest[0] == '\r') {
         ++at_;
       } else if (rest[0] == '#' || rest.starts_with("//")) {
-        at_ += std::min(rest.find('\n'), rest.size());
+        skip_comment(rest.substr(0, rest.find('\n')));
       } else if (rest.starts_with("/*")) {
         const size_t end = rest.find("*/", 2);
         if (end == std::string_view::npos) source_.fail_at(at_, "this comment is not closed");
-        at_ += end + 2;
+        skip_comment(rest.substr(0, end + 2));
       } else {
         return;
       }
@@ -100,6 +112,7 @@ class Lexer {
     } else if (!std::string_view("{}[];,:=+").contains(token.type)) {
       source_.fail_at(start, fmt::format("DOT allows {} only inside quotes", in_quotes(text_.substr(start, 1))));
     }
+    require_short(token.text);
     if (token.type == '[' || token.type == ']') in_attributes_ = token.type == '[';
     token.in_attributes = in_attributes_;
     return token;
@@ -122,9 +135,15 @@ class LimitCheck {
       const Token& token = lexer_.current;
       pieces = token.type == '+' ? pieces + 1 : token.type == kString ? pieces : 0;
       require(pieces, kMaxDotChain, "strings joined by '+'");
-      if (token.is_id() && lexer_.next.type == '=') {
-        attribute_names_.insert(token.text);
-        require(attribute_names_.size(), kMaxDotAttributeNames, "different attribute names");
+      if (token.type == '=') {
+        attribute_ = lexer_.previous.text;
+        attribute_bytes_ = 0;
+      } else if (lexer_.previous.type == '=' || lexer_.previous.type == '+') {
+        see_value(token);
+      } else if (token.is_id() && lexer_.next.type == '=') {
+        longest_defaults_.try_emplace(token.text);
+        require(longest_defaults_.size(), kMaxDotAttributeNames, "different attribute names");
+        require_few_subgraph_attributes();
       } else if (!token.in_attributes) {
         see(token);
       }
@@ -139,6 +158,8 @@ class LimitCheck {
     size_t tails = 0;
     size_t heads = 0;
     size_t arrows = 0;
+    // The nodes and edges of the statement.
+    size_t objects = 0;
     // What comes next belongs to the same statement.
     bool continued = false;
   };
@@ -147,12 +168,36 @@ class LimitCheck {
     if (count > limit) source_.fail_at(lexer_.current.offset, fmt::format("over the limit of {} {}", limit, what));
   }
 
+  void require_few_subgraph_attributes() const {
+    require(subgraphs_ * longest_defaults_.size(), kMaxDotSubgraphAttributes, "subgraphs times attribute names");
+  }
+
+  void add_copies(size_t count, size_t bytes) {
+    require(copied_bytes_ += count * bytes, kMaxDotCopiedBytes,
+            "bytes of attributes that are copied to many nodes or edges");
+  }
+
+  // A value, or one more piece of it. Outside brackets it is a subgraph's own, and a default for those inside.
+  void see_value(const Token& value) {
+    constexpr size_t kBytesPerAssignment = 64;
+    attribute_bytes_ += value.text.size();
+    if (value.in_attributes && !sets_defaults_) {
+      add_copies(std::max<size_t>(blocks_.back().objects, 1) - 1, value.text.size() + kBytesPerAssignment);
+    } else if (size_t& longest = longest_defaults_[attribute_]; attribute_bytes_ > longest) {
+      default_bytes_ += attribute_bytes_ - longest;
+      longest = attribute_bytes_;
+    }
+  }
+
   void add_operand(size_t nodes) {
     Block& block = blocks_.back();
-    if (!std::exchange(block.continued, false)) block.tails = block.heads = block.arrows = 0;
+    if (!std::exchange(block.continued, false)) block.tails = block.heads = block.arrows = block.objects = 0;
     block.members = std::min(block.members + nodes, kMaxDotEdges);
     block.heads += nodes;
     require(edges_ += block.tails * nodes, kMaxDotEdges, "edges");
+    const size_t objects = std::max<size_t>(block.tails, 1) * nodes;
+    block.objects += objects;
+    add_copies(objects, default_bytes_);
   }
 
   void see(const Token& token) {
@@ -167,8 +212,11 @@ class LimitCheck {
       blocks_.push_back({.name = name, .members = name.empty() ? 0 : members_[name]});
       require(blocks_.size() - 2, kMaxDotNesting, "nested subgraphs");
       require(subgraphs_++, kMaxDotSubgraphs, "subgraphs");
+      require_few_subgraph_attributes();
+      add_copies(1, default_bytes_);
     } else if (token.type == '}' && blocks_.size() > 1) {
       const size_t members = members_[block.name] = block.members;
+      sets_defaults_ = false;
       blocks_.pop_back();
       add_operand(members);
       // libcgraph would stop here, and the rest would be lost.
@@ -177,8 +225,8 @@ class LimitCheck {
       }
     } else if (token.is_id() && lexer_.previous.is_keyword("subgraph")) {
       subgraph_name_ = token.text;
-    } else if (token.is_id() && !token.is_keyword("subgraph") &&
-               !std::string_view("=:+").contains(lexer_.previous.type)) {
+    } else if (token.is_id() && !token.is_keyword("subgraph") && lexer_.previous.type != ':') {
+      sets_defaults_ = token.is_keyword("node") || token.is_keyword("edge") || token.is_keyword("graph");
       add_operand(1);
     }
   }
@@ -186,7 +234,14 @@ class LimitCheck {
   const Source& source_;
   Lexer lexer_;
   std::vector<Block> blocks_{1};
-  std::set<std::string_view> attribute_names_;
+  // By attribute name, and their sum.
+  std::map<std::string_view, size_t> longest_defaults_;
+  size_t default_bytes_ = 0;
+  size_t copied_bytes_ = 0;
+  bool sets_defaults_ = false;
+  // The attribute whose value is being read.
+  std::string_view attribute_;
+  size_t attribute_bytes_ = 0;
   std::map<std::string_view, size_t> members_;
   std::string_view subgraph_name_;
   size_t edges_ = 0;
