@@ -19,11 +19,8 @@ struct Lead {
   const Exemplar* origin;
   Case smallest;
   bool recurs = false;
-  uint32_t restarts = 0;
+  RestartBudget restarts;
 };
-
-// A crash or a hang costs a new process, which for a real runtime is the price of a thousand other tries.
-constexpr uint32_t kMaxRestarts = 100;
 
 FeatureSet needs_of(const Graph& graph) { return FeatureSet::of(graph).without(NodeKind::kKernel); }
 
@@ -89,13 +86,13 @@ class Diagnosis {
 
   static bool fails(Lead& lead, const Case& tried, const Trial& trial) {
     const Report report = trial(tried, CheckOptions::verdict_only());
-    lead.restarts += shows(report, "crash") || shows(report, "timeout");
+    lead.restarts.charge(report);
     return shows(report, lead.symptom);
   }
 
   void shrink_lead(Lead& lead, const Trial& trial, uint32_t detours) const {
     const auto still_fails = [&](const Graph& graph) { return fails(lead, {graph, lead.smallest.streams}, trial); };
-    const auto must_stop = [&] { return lead.restarts >= kMaxRestarts || is_out_of_time(); };
+    const auto must_stop = [&] { return lead.restarts.is_spent() || is_out_of_time(); };
     lead.smallest.graph = shrink(lead.smallest.graph, still_fails, detours, must_stop);
   }
 
@@ -133,7 +130,7 @@ class Diagnosis {
     const Case original = options_.cases.at(failure.origin);
     std::vector<Case> candidates;
     if (lead.recurs) {
-      if (lead.restarts == 0) shrink_lead(lead, trial, kDefaultDetours);
+      if (lead.restarts.is_untouched()) shrink_lead(lead, trial, kDefaultDetours);
       candidates = {{renumbered(lead.smallest.graph), lead.smallest.streams}, lead.smallest, original};
     }
     // What is reported must fail on its own, not because of the cases before it.

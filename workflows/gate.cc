@@ -54,8 +54,9 @@ class RegressionShrinker {
       // Without a reference, all that tells a new fault from a known one of the same symptom is its nodes.
       keeps_nodes_ = !reference_ && is_symptom_known();
       const auto regresses = [&](const Graph& graph) { return this->regresses(graph); };
-      regression_.smallest.graph =
-          shrink(example_.graph, regresses, regression_.symptom == "timeout" ? 0 : kDefaultDetours);
+      Graph& graph = regression_.smallest.graph;
+      graph = shrink(graph, regresses, /*detours=*/0, [&] { return restarts_.is_spent(); });
+      graph = shrink(graph, regresses, kDefaultDetours, [&] { return !restarts_.is_untouched(); });
     }
     regression_.report = trial_(regression_.smallest, {});
     const Outcome before = outcome_by(reference_, regression_.smallest.graph);
@@ -66,8 +67,11 @@ class RegressionShrinker {
   }
 
  private:
-  Outcome outcome_by(const Trial& trial, const Graph& graph) const {
-    return trial ? Outcome::of(trial({graph, streams_}, kCostsOnly)) : Outcome();
+  Outcome outcome_by(const Trial& trial, const Graph& graph) {
+    if (!trial) return {};
+    const Report report = trial({graph, streams_}, kCostsOnly);
+    restarts_.charge(report);
+    return Outcome::of(report);
   }
 
   bool is_worse(const Outcome& before, const Outcome& now) const {
@@ -106,7 +110,7 @@ class RegressionShrinker {
                         : !std::ranges::binary_search(before.faults, fault);
   }
 
-  bool regresses(const Graph& graph) const {
+  bool regresses(const Graph& graph) {
     const Outcome now = outcome_by(trial_, graph);
     if (!regression_.metric && !std::ranges::contains(now.faults, regression_.symptom, symptom_in)) return false;
     const Outcome before = outcome_by(reference_, graph);
@@ -124,6 +128,7 @@ class RegressionShrinker {
   const Trial& trial_;
   Trial reference_;
   bool keeps_nodes_ = false;
+  RestartBudget restarts_;
 };
 
 }  // namespace

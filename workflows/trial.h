@@ -2,6 +2,7 @@
 // than that, so each is written once for built-in models, users' programs and real runtimes.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -20,6 +21,22 @@ inline Report patiently(const Trial& trial, const Case& tried, const CheckOption
   if (report.verdict == Verdict::kInconclusive) return trial(tried, options);
   return report;
 }
+
+// A crash or a hang costs a new process, which for a real runtime is the price of a thousand other tries. So one
+// shrinking may cause only so many.
+class RestartBudget {
+ public:
+  void charge(const Report& report) {
+    spent_ += std::ranges::any_of(report.findings, [](const Finding& finding) {
+      return finding.kind == FindingKind::kCrash || finding.kind == FindingKind::kTimeout;
+    });
+  }
+  bool is_untouched() const { return spent_ == 0; }
+  bool is_spent() const { return spent_ >= 100; }
+
+ private:
+  uint32_t spent_ = 0;
+};
 
 // A trial for each thread, made on first use.
 class TrialPool {

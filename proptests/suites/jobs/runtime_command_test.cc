@@ -30,7 +30,7 @@ TEST_F(RuntimeCommands, FindsTheLostEdgeOfThePinnedRuntime) {
   ASSERT_THAT(ran, Prints(1, "Failure 1 of 1: unordered edge"));
   EXPECT_THAT(ran.out, ContainsRegex(R"(\([67] nodes, )"));
   EXPECT_THAT(ran.out, ContainsRegex("n[0-6] -> n[0-6]"));
-  EXPECT_THAT(ran.out, HasSubstr("starts"));
+  EXPECT_THAT(ran.out, HasSubstr("witness  stream"));
   EXPECT_THAT(sh("eval \"$(sed -n 's/^  replay //p' report)\""), Prints(1, "unordered edge"));
 }
 
