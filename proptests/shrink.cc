@@ -174,12 +174,19 @@ std::optional<Graph> vary(const Graph& graph, Random& random) {
   return varied && keeps_lifetimes(*varied) && !has_conflicts(*varied) ? varied : std::nullopt;
 }
 
-Graph with_prefix(const Graph& graph, const std::string& prefix) {
+// `buffers` collects the old names, in the order of their new numbers.
+Graph with_prefix(const Graph& graph, const std::string& prefix, std::vector<std::string>& buffers) {
+  const auto rename = [&](std::string& buffer) {
+    if (!std::ranges::contains(buffers, buffer)) buffers.push_back(buffer);
+    buffer = "b" + std::to_string(std::ranges::find(buffers, buffer) - buffers.begin());
+  };
   Editable draft(graph);
   for (NodeId id = 0; id < graph.size(); ++id) {
     Node& node = draft.nodes[id];
     node.id = prefix + std::to_string(id);
-    if (node.kind == NodeKind::kChild) node.graph = with_prefix(node.graph, node.id + "_");
+    std::ranges::for_each(node.reads, rename);
+    std::ranges::for_each(node.writes, rename);
+    if (node.kind == NodeKind::kChild) node.graph = with_prefix(node.graph, node.id + "_", buffers);
   }
   return *draft.build();
 }
@@ -313,7 +320,10 @@ Graph shrink(Graph graph, const GraphPredicate& fails, uint32_t detours, const s
   return graph;
 }
 
-Graph renumbered(const Graph& graph) { return with_prefix(graph, "n"); }
+Graph renumbered(const Graph& graph) {
+  std::vector<std::string> buffers;
+  return with_prefix(graph, "n", buffers);
+}
 
 bool is_smaller(const Graph& graph, const Graph& other) {
   return std::pair(graph.flat().size(), graph.flat().edges().size()) <

@@ -45,7 +45,7 @@ Graph shrink(
     Graph graph, const GraphPredicate& fails, uint32_t detours = kDefaultDetours,
     const std::function<bool()>& must_stop = [] { return false; });
 
-// With the nodes named as the generators name them.
+// With the nodes named as the generators name them, and the buffers "b0", "b1" and so on.
 Graph renumbered(const Graph& graph);
 
 // By nodes, those of child graphs included, and then by edges.

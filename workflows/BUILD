@@ -18,6 +18,7 @@ library(
     deps = [
         "//model:checker",
         "//proptests:generators",
+        "//proptests:shrink",
     ],
 )
 

@@ -19,8 +19,10 @@ inline constexpr std::array kMetrics = {Metric::kMakespan, Metric::kWaits, Metri
 // "makespan", "waits" or "streams".
 std::string_view to_string(Metric metric);
 
-// What every built-in policy and every runtime takes.
-inline constexpr FeatureSet kDefaultGateFeatures = FeatureSet::all().without(Feature::kDevices);
+// What every built-in policy and every runtime takes. Allocations are left out, because the packets that a real runtime
+// emits for them depend on the state of its memory pool, and a gate must not fail by chance.
+inline constexpr FeatureSet kDefaultGateFeatures =
+    FeatureSet::all().without(Feature::kDevices).without(NodeKind::kAlloc).without(NodeKind::kFree);
 inline constexpr uint32_t kMaxBaselineCases = 1'000'000;
 
 // A number for each metric.
@@ -77,7 +79,7 @@ struct Baseline {
   std::vector<Outcome> seeded;
   std::vector<OwnGraph> own;
 
-  // Half are plain kernels whatever the features, so that any policy can be held to a good part of any baseline.
+  // About half are plain kernels whatever the features, so that any policy can be held to a good part of any baseline.
   std::vector<Graph> seeded_graphs() const;
 
   std::string text() const;

@@ -19,6 +19,7 @@ struct Lead {
   const Exemplar* origin;
   Case smallest;
   bool recurs = false;
+  bool is_minimal = false;
   RestartBudget restarts;
 };
 
@@ -94,6 +95,7 @@ class Diagnosis {
     const auto still_fails = [&](const Graph& graph) { return fails(lead, {graph, lead.smallest.streams}, trial); };
     const auto must_stop = [&] { return lead.restarts.is_spent() || is_out_of_time(); };
     lead.smallest.graph = shrink(lead.smallest.graph, still_fails, detours, must_stop);
+    if (detours == 0) lead.is_minimal = !must_stop();
   }
 
   void descend(Lead& lead, const Trial& trial) const {
@@ -130,7 +132,7 @@ class Diagnosis {
     const Case original = options_.cases.at(failure.origin);
     std::vector<Case> candidates;
     if (lead.recurs) {
-      if (lead.restarts.is_untouched()) shrink_lead(lead, trial, kDefaultDetours);
+      if (const uint32_t detours = RestartBudget::detours_for(lead.symptom)) shrink_lead(lead, trial, detours);
       candidates = {{renumbered(lead.smallest.graph), lead.smallest.streams}, lead.smallest, original};
     }
     // What is reported must fail on its own, not because of the cases before it.
@@ -140,6 +142,7 @@ class Diagnosis {
       std::ranges::stable_partition(failure.report.findings,
                                     [&](const Finding& finding) { return symptom_of(finding) == lead.symptom; });
       failure.smallest = candidate;
+      failure.is_minimal = lead.is_minimal && !is_smaller(lead.smallest.graph, candidate.graph);
       failure.needs = needs_of(candidate.graph);
       return failure;
     }

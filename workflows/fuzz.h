@@ -52,6 +52,8 @@ struct Failure {
   uint64_t origin = 0;
   uint64_t cases = 0;
   bool recurs = true;
+  // False if shrinking ran out of time or restarts, or its result failed only after other cases.
+  bool is_minimal = false;
 
   // As in "unordered edge, unordered entry (needs child)".
   std::string title() const;

@@ -27,6 +27,7 @@ std::string failure_text(const FuzzRun& run, const Failure& failure) {
     text += "  This graph passed when it was tried again, so the failure depends on earlier cases or on chance.\n";
     return text + fmt::format("  replay    {} --cases {} --jobs 1\n", run.command, failure.origin + 1);
   }
+  if (!failure.is_minimal) text += "  Shrinking was cut short, so a smaller graph may show this too.\n";
   text += fmt::format("  replay    {}\n", replay_command(run, failure.origin));
   if (!run.against && failure.smallest.graph.flat().size() <= kMaxNodesInACommand) {
     const std::string on = run.setup.on == Venue::kSim ? "" : fmt::format(" --on {}", to_string(run.setup.on));
@@ -131,6 +132,7 @@ std::string fuzz_json(const FuzzRun& run, const FuzzResult& result) {
   for (const Failure& failure : result.failures) {
     json.begin_object().field("cause", failure.title()).field("cases", failure.cases).field("case", failure.origin);
     json.field("replay", replay_command(run, failure.origin)).field("streams", failure.smallest.streams);
+    json.field("minimal", failure.is_minimal);
     write_json(json.key("graph"), failure.smallest.graph);
     write_findings(json.key("findings"), failure.report);
     if (!failure.report.schedule.ops.empty()) write_json(json.key("schedule"), failure.report.schedule);

@@ -54,9 +54,8 @@ class RegressionShrinker {
       // Without a reference, all that tells a new fault from a known one of the same symptom is its nodes.
       keeps_nodes_ = !reference_ && is_symptom_known();
       const auto regresses = [&](const Graph& graph) { return this->regresses(graph); };
-      Graph& graph = regression_.smallest.graph;
-      graph = shrink(graph, regresses, /*detours=*/0, [&] { return restarts_.is_spent(); });
-      graph = shrink(graph, regresses, kDefaultDetours, [&] { return !restarts_.is_untouched(); });
+      regression_.smallest.graph = shrink(example_.graph, regresses, RestartBudget::detours_for(regression_.symptom),
+                                          [&] { return restarts_.is_spent(); });
     }
     regression_.report = trial_(regression_.smallest, {});
     const Outcome before = outcome_by(reference_, regression_.smallest.graph);

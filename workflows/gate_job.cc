@@ -160,6 +160,7 @@ GateRun run_gate(const GateRequest& request) {
   const auto is_taken = [&](const GatedGraph& graph) {
     return graph.is_own || baseline.features || taken.contains(FeatureSet::of(graph.graph));
   };
+  if (std::ranges::none_of(graphs, is_taken)) throw InputError("this gate would cover no graph");
   std::vector<std::string> notes;
   if (const size_t skipped = graphs.size() - std::ranges::count_if(graphs, is_taken); skipped > 0) {
     notes.push_back(

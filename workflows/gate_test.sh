@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Runs the command line of a fenceline_gate target, in the terms of Bazel's test protocol.
+# Its paths are in the runfiles, whose links lead an update to the source file.
 set -euo pipefail
-# The paths are relative to the runfiles, whose links lead an update to the source file.
-unset BUILD_WORKING_DIRECTORY
 
 options=()
 if [[ -n ${TEST_TOTAL_SHARDS:-} ]]; then

@@ -8,6 +8,7 @@
 
 #include "model/checker.h"
 #include "proptests/generators.h"
+#include "proptests/shrink.h"
 
 namespace fenceline {
 
@@ -22,17 +23,18 @@ inline Report patiently(const Trial& trial, const Case& tried, const CheckOption
   return report;
 }
 
-// A crash or a hang costs a new process, which for a real runtime is the price of a thousand other tries. So one
-// shrinking may cause only so many.
+// A crash costs a new process, and a hang a time-out as well, so one shrinking may cause only so many.
 class RestartBudget {
  public:
   void charge(const Report& report) {
-    spent_ += std::ranges::any_of(report.findings, [](const Finding& finding) {
-      return finding.kind == FindingKind::kCrash || finding.kind == FindingKind::kTimeout;
-    });
+    spent_ += std::ranges::contains(report.findings, FindingKind::kCrash, &Finding::kind) ? 1 : 0;
+    spent_ += std::ranges::contains(report.findings, FindingKind::kTimeout, &Finding::kind) ? 4 : 0;
   }
-  bool is_untouched() const { return spent_ == 0; }
-  bool is_spent() const { return spent_ >= 100; }
+  bool is_spent() const { return spent_ >= 400; }
+  // Most detours end where they began, which is not worth a restart each.
+  static uint32_t detours_for(std::string_view symptom) {
+    return symptom == "crash" || symptom == "timeout" ? 0 : kDefaultDetours;
+  }
 
  private:
   uint32_t spent_ = 0;

@@ -40,5 +40,5 @@ filegroup(
         "headers_check.cc",
         "types.h",
     ],
-    visibility = ["//proptests/suites/hip:__pkg__"],
+    visibility = ["//proptests/suites:__subpackages__"],
 )

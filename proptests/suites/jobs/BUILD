@@ -1,3 +1,4 @@
+load("@deps//:prefix.bzl", "PREFIX")
 load("//tools:cc.bzl", "binary", "library", "unit_test")
 
 library(
@@ -61,10 +62,16 @@ unit_test(
     name = "runtime_command_test",
     size = "large",
     data = [
+        "hip_headers.h",
         "//examples/gate:rocm_upgrade.sh",
         "//examples/graphs:models",
         "//examples/runtime:test_my_runtime.sh",
+        "//hip_backend/api:headers_check",
+        "//hip_backend/virtual_gpu:libhsa-runtime64.so",
         "//sched/testdata:rocm-recorded.jsonl",
     ],
+    env = {"COMPILER": PREFIX + "/bin/x86_64-conda-linux-gnu-g++"},
+    # It uses the fetched runtimes if they are there, which Bazel cannot see.
+    tags = ["external"],
     deps = [":command_test"],
 )

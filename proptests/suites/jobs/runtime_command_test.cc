@@ -30,12 +30,12 @@ TEST_F(RuntimeCommands, FindsTheLostEdgeOfThePinnedRuntime) {
   ASSERT_THAT(ran, Prints(1, "Failure 1 of 1: unordered edge"));
   EXPECT_THAT(ran.out, ContainsRegex(R"(\([67] nodes, )"));
   EXPECT_THAT(ran.out, ContainsRegex("n[0-6] -> n[0-6]"));
-  EXPECT_THAT(ran.out, HasSubstr("witness  stream"));
+  EXPECT_THAT(ran.out, ContainsRegex("witness[^~]* start n[0-6]"));
   EXPECT_THAT(sh("eval \"$(sed -n 's/^  replay //p' report)\""), Prints(1, "unordered edge"));
 }
 
 TEST_F(RuntimeCommands, FindsItsChildGraphFaultsAsSeparateFailures) {
-  const Ran ran = sh("fenceline fuzz --policy hip --json");
+  const Ran ran = sh("fenceline fuzz --policy hip --json --cases 600");
   ASSERT_THAT(ran, Exits(1));
   const std::vector<std::string> causes = causes_in(ran.json());
   EXPECT_THAT(causes, Contains(testing::MatchesRegex("unordered edge[a-z, ]*")));
@@ -90,6 +90,18 @@ TEST_F(RuntimeCommands, TheExampleTestsARuntimeByItsPath) {
   EXPECT_THAT(sh(example + "/absent/libamdhip64.so kept"), Complains(3, "no runtime at /absent"));
 }
 
+TEST_F(RuntimeCommands, TheProgramsThatAreKeptCompileAndRunOnTheVirtualGpu) {
+  sh("mkdir hip; cp $ROOT/proptests/suites/jobs/hip_headers.h hip/hip_runtime_api.h; : >hip/hiprtc.h");
+  // One hands the runtime a graph, and the other streams and events.
+  for (const std::string policy : {"hip", "rocm-6.3"}) {
+    ASSERT_THAT(sh("fenceline fuzz --on sim --kinds kernel --cases 300 --out " + policy + " --policy " + policy),
+                Exits(1));
+    ASSERT_THAT(sh("$COMPILER -I. -I$ROOT " + policy + "/seed*/repro.cpp -o repro -lamdhip64 -lhiprtc"), Exits(0));
+    EXPECT_THAT(sh("LD_PRELOAD=$ROOT/hip_backend/virtual_gpu/libhsa-runtime64.so ./repro 2>&1"),
+                Prints(3, "every HIP call succeeded"));
+  }
+}
+
 const std::string kUpgrade = "$ROOT/examples/gate/rocm_upgrade.sh ";
 
 TEST_F(RuntimeCommands, ThePinnedRuntimePassesItsOwnGate) {
@@ -106,7 +118,8 @@ TEST_F(RuntimeCommands, TheGateWouldHaveStoppedTheLossOfTheEntryFence) {
     GTEST_SKIP() << "needs `fenceline runtimes fetch` of 6.4.3 and 7.2.4";
   const Ran ran = sh(kUpgrade + "6.4.3 7.2.4 --cases 200");
   ASSERT_THAT(ran, Prints(1, "new fault: unordered entry"));
-  EXPECT_THAT(ran.out, HasSubstr("against hip (ROCm 6.4.3), to:\n  graph     n0 n1 (2 nodes, 0 edges"));
+  EXPECT_THAT(ran.out,
+              ContainsRegex("against hip \\(ROCm 6.4.3\\), to:\n  graph +n[0-9]+ n[0-9]+ \\(2 nodes, 0 edges"));
   EXPECT_THAT(sh(kUpgrade + "6.4.3 6.4.3 --cases 200"), Exits(0));
   EXPECT_THAT(sh(kUpgrade + "7.2.4 7.2.4 --cases 200"), Exits(0));
 }
