@@ -84,7 +84,7 @@ std::string comparison_html(std::span<const ComparisonRow> rows) {
   const auto same_graph = [](const ComparisonRow& row, const ComparisonRow& next) { return row.graph == next.graph; };
   for (const auto of_graph : rows | std::views::chunk_by(same_graph)) {
     BarPlot makespans{.title = "Makespan (us)", .mark_name = "lower bound"};
-    BarPlot waits{.title = "Waits", .mark_name = "those that are needed"};
+    BarPlot waits{.title = "Waits", .mark_name = "number needed"};
     for (const ComparisonRow& row : of_graph) {
       if (!has_costs(row)) continue;
       const Tone tone = row.verdict == Verdict::kOk ? Tone::kPlain : tone_of(row.verdict);

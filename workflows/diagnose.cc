@@ -20,7 +20,7 @@ struct Lead {
   Case smallest;
   bool recurs = false;
   bool is_minimal = false;
-  RestartBudget restarts;
+  ShrinkBudget budget;
 };
 
 FeatureSet needs_of(const Graph& graph) { return FeatureSet::of(graph).without(NodeKind::kKernel); }
@@ -87,13 +87,13 @@ class Diagnosis {
 
   static bool fails(Lead& lead, const Case& tried, const Trial& trial) {
     const Report report = trial(tried, CheckOptions::verdict_only());
-    lead.restarts.charge(report);
+    lead.budget.charge(report);
     return shows(report, lead.symptom);
   }
 
   void shrink_lead(Lead& lead, const Trial& trial, uint32_t detours) const {
     const auto still_fails = [&](const Graph& graph) { return fails(lead, {graph, lead.smallest.streams}, trial); };
-    const auto must_stop = [&] { return lead.restarts.is_spent() || is_out_of_time(); };
+    const auto must_stop = [&] { return lead.budget.is_spent() || is_out_of_time(); };
     lead.smallest.graph = shrink(lead.smallest.graph, still_fails, detours, must_stop);
     if (detours == 0) lead.is_minimal = !must_stop();
   }
@@ -132,7 +132,7 @@ class Diagnosis {
     const Case original = options_.cases.at(failure.origin);
     std::vector<Case> candidates;
     if (lead.recurs) {
-      if (const uint32_t detours = RestartBudget::detours_for(lead.symptom)) shrink_lead(lead, trial, detours);
+      if (const uint32_t detours = ShrinkBudget::detours_for(lead.symptom)) shrink_lead(lead, trial, detours);
       candidates = {{renumbered(lead.smallest.graph), lead.smallest.streams}, lead.smallest, original};
     }
     // What is reported must fail on its own, not because of the cases before it.

@@ -52,7 +52,7 @@ struct Failure {
   uint64_t origin = 0;
   uint64_t cases = 0;
   bool recurs = true;
-  // False if shrinking ran out of time or restarts, or its result failed only after other cases.
+  // False if shrinking ran out of time or budget, or its result failed only after other cases.
   bool is_minimal = false;
 
   // As in "unordered edge, unordered entry (needs child)".

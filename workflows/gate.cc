@@ -54,8 +54,8 @@ class RegressionShrinker {
       // Without a reference, all that tells a new fault from a known one of the same symptom is its nodes.
       keeps_nodes_ = !reference_ && is_symptom_known();
       const auto regresses = [&](const Graph& graph) { return this->regresses(graph); };
-      regression_.smallest.graph = shrink(example_.graph, regresses, RestartBudget::detours_for(regression_.symptom),
-                                          [&] { return restarts_.is_spent(); });
+      regression_.smallest.graph = shrink(example_.graph, regresses, ShrinkBudget::detours_for(regression_.symptom),
+                                          [&] { return budget_.is_spent(); });
     }
     regression_.report = trial_(regression_.smallest, {});
     const Outcome before = outcome_by(reference_, regression_.smallest.graph);
@@ -69,7 +69,7 @@ class RegressionShrinker {
   Outcome outcome_by(const Trial& trial, const Graph& graph) {
     if (!trial) return {};
     const Report report = trial({graph, streams_}, kCostsOnly);
-    restarts_.charge(report);
+    budget_.charge(report);
     return Outcome::of(report);
   }
 
@@ -127,7 +127,7 @@ class RegressionShrinker {
   const Trial& trial_;
   Trial reference_;
   bool keeps_nodes_ = false;
-  RestartBudget restarts_;
+  ShrinkBudget budget_;
 };
 
 }  // namespace

@@ -187,7 +187,7 @@ std::string gate_html(const GateRequest& request, const GateResult& result) {
                 .table = totals_table(summary, result.tolerance)};
   for (const Metric metric : kMetrics) costs.plots.push_back(largest_changes(result, metric));
   for (const std::string& note : summary.notes) costs.listing += note + "\n";
-  page.sections.push_back(std::move(costs));
+  page.sections.insert(page.sections.begin(), std::move(costs));
   return page_html(page);
 }
 

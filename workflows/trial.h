@@ -23,21 +23,24 @@ inline Report patiently(const Trial& trial, const Case& tried, const CheckOption
   return report;
 }
 
-// A crash costs a new process, and a hang a time-out as well, so one shrinking may cause only so many.
-class RestartBudget {
+// Bounds one shrinking by work, not by time, so that its result does not depend on the machine. A crash costs a new
+// process, and a hang a time-out as well.
+class ShrinkBudget {
  public:
   void charge(const Report& report) {
-    spent_ += std::ranges::contains(report.findings, FindingKind::kCrash, &Finding::kind) ? 1 : 0;
-    spent_ += std::ranges::contains(report.findings, FindingKind::kTimeout, &Finding::kind) ? 4 : 0;
+    nodes_ += report.schedule.graph.flat().size();
+    restarts_ += std::ranges::contains(report.findings, FindingKind::kCrash, &Finding::kind) ? 1 : 0;
+    restarts_ += std::ranges::contains(report.findings, FindingKind::kTimeout, &Finding::kind) ? 4 : 0;
   }
-  bool is_spent() const { return spent_ >= 400; }
+  bool is_spent() const { return restarts_ >= 400 || nodes_ >= 5'000'000; }
   // Most detours end where they began, which is not worth a restart each.
   static uint32_t detours_for(std::string_view symptom) {
     return symptom == "crash" || symptom == "timeout" ? 0 : kDefaultDetours;
   }
 
  private:
-  uint32_t spent_ = 0;
+  uint64_t nodes_ = 0;
+  uint32_t restarts_ = 0;
 };
 
 // A trial for each thread, made on first use.

@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
 # Runs submit.sh on a one-node Slurm of its own, on loopback, and holds the merged result against a plain run.
-# Needs Debian's slurmctld, slurmd, slurm-client and iproute2.
+# Needs root, and Debian's slurmctld, slurmd, slurm-client and iproute2.
 set -euo pipefail
 PATH=$PATH:/usr/sbin
 for tool in slurmctld slurmd sbatch ip; do
   command -v "$tool" >/dev/null || { echo "$tool is not installed" >&2 && exit 1; }
 done
 # In a network namespace with only loopback, nothing else can reach the daemons.
-if [[ ${1:-} != --inside ]]; then exec unshare --map-root-user --net "$0" --inside "$@"; fi
+if [[ ${1:-} != --inside ]]; then exec unshare --net "$0" --inside "$@"; fi
 ip link set lo up
+# getaddrinfo takes a machine with only 127.0.0.1 for one without IPv4.
+ip address add 127.0.0.2/8 dev lo
 FENCELINE=$(realpath -s "$2")
 folder=$(mktemp -d)
 export FENCELINE SLURM_CONF=$folder/slurm.conf
@@ -36,7 +38,7 @@ slurmctld -D >"$folder/slurmctld.log" 2>&1 &
 controller=$!
 slurmd -D -N node >"$folder/slurmd.log" 2>&1 &
 node=$!
-trap 'status=$?; kill "$controller" "$node"; wait; ((status == 0)) || tail "$folder"/*.log; rm -r "$folder"' EXIT
+trap 'status=$?; kill "$controller" "$node" || true; wait; ((status == 0)) || tail "$folder"/*.log; rm -r "$folder"' EXIT
 
 options=(--policy rocm-6.3 --on sim --kinds kernel --seed 5)
 status=0

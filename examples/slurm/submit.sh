@@ -10,5 +10,8 @@ mkdir -p "$folder"
 # A folder of its own, so that a task that dies cannot leave an earlier run's shard to be merged.
 parts=$(mktemp -d "$folder/shards.XXXXXX")
 
-sbatch --wait --array="0-$((shards - 1))" --output="$parts/%a.log" "$(dirname "$0")/fuzz_shard.sbatch" "$parts" "$@"
+sbatch --wait --array="0-$((shards - 1))" --output="$parts/%a.log" "$(dirname "$0")/fuzz_shard.sbatch" "$parts" "$@" || {
+  echo "some tasks did not finish: see $parts" >&2
+  exit 3
+}
 "$FENCELINE" fuzz "$@" --json -o "$folder/result.json" --merge "$parts"/*.json
