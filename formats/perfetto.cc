@@ -1,5 +1,6 @@
 #include "formats/perfetto.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "formats/json_writer.h"
@@ -40,18 +41,22 @@ std::string to_perfetto(const Schedule& schedule, const Timing& timing) {
   write_track_name(json, "process_name", 1, "schedule");
   for (uint32_t lane = 0; lane < index.streams().size(); ++lane) {
     for (uint32_t row = rows.before_lane[lane]; row < rows.before_lane[lane + 1]; ++row) {
-      const char* suffix = row == rows.before_lane[lane] ? "" : ", any order";
+      // Perfetto shows the track's number after its name.
+      const char* suffix = row == rows.before_lane[lane] ? ", track" : " (any order), track";
       write_track_name(json, "thread_name", row + 1, "stream " + std::to_string(index.streams()[lane]) + suffix);
     }
   }
   for (OpId id = 0; id < schedule.ops.size(); ++id) {
     const Op& op = schedule.ops[id];
     const bool is_run = op.kind == OpKind::kRun;
-    const double start = nanoseconds(times.ops[id].start_us);
+    // Perfetto drops an arrow into a slice that began before its source, so a wait is shown from its record on.
+    const OpTime time = times.ops[id];
+    const double released_us = index.producer(id) == kNoOp ? 0 : times.ops[index.producer(id)].end_us;
+    const double start = nanoseconds(std::clamp(released_us, time.start_us, time.end_us));
     json.begin_object(JsonLayout::kOneLine).field("ph", "X").field("cat", to_string(op.kind));
     json.field("name", is_run ? std::string(flat.name(op.target)) : op_text(schedule, op));
     json.field("pid", 1).field("tid", rows.before_lane[index.lane(op.stream)] + rows.of_op[id] + 1);
-    json.field("ts", start / 1000).field("dur", (nanoseconds(times.ops[id].end_us) - start) / 1000);
+    json.field("ts", start / 1000).field("dur", (nanoseconds(time.end_us) - start) / 1000);
     if (is_awaited[id]) json.field("bind_id", id + 1).field("flow_out", true);
     if (index.producer(id) != kNoOp) json.field("bind_id", index.producer(id) + 1).field("flow_in", true);
     json.key("args").begin_object().field("op", index.position(id)).field("critical", bool{is_critical[id]});

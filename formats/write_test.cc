@@ -88,7 +88,7 @@ TEST(Perfetto, HasASliceForEachOpAndATrackForRunsThatOverlap) {
                                          << (event.find("bind_id") ? " linked" : ""))
                          .GetString());
   }
-  EXPECT_THAT(slices, ElementsAre("A on 1 at 0", "record a on 1 at 38 linked", "wait a on 2 at 0 linked",
+  EXPECT_THAT(slices, ElementsAre("A on 1 at 0", "record a on 1 at 38 linked", "wait a on 2 at 38 linked",
                                   "B on 2 at 50", "C on 3 at 50"));
   EXPECT_THROW(to_perfetto(schedule_of(Graph(), "0: await never")), InputError);
 }
