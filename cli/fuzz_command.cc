@@ -55,8 +55,7 @@ CasePlan case_plan(const Arguments& arguments, std::span<const std::string> poli
   if (plan.count == 0) throw InputError("--cases must be at least 1");
 
   GeneratorOptions& generator = plan.generator;
-  generator.features =
-      arguments.features().value_or(default_features(policies.front()).shared_with(default_features(policies.back())));
+  generator.features = arguments.features().value_or(default_features(policies.front(), policies.back()));
   generator.min_nodes = arguments.min_nodes.value_or(generator.min_nodes);
   generator.max_nodes = arguments.max_nodes.value_or(std::max(generator.max_nodes, generator.min_nodes));
   if (generator.min_nodes > generator.max_nodes) throw InputError("--min-nodes is more than --max-nodes");

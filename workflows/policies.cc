@@ -84,6 +84,13 @@ FeatureSet default_features(const std::string& policy) {
   return builtin_named(policy).orders_buffers ? FeatureSet::all().with(Feature::kConflicts) : FeatureSet::all();
 }
 
+FeatureSet default_features(const std::string& policy, const std::string& against) {
+  const FeatureSet shared = default_features(policy).shared_with(default_features(against));
+  if ((policy == kHipPolicy) == (against == kHipPolicy)) return shared;
+  // What a runtime does around these depends on its memory pool, on timing, or on the engine that made a copy.
+  return shared.without(NodeKind::kAlloc).without(NodeKind::kFree).without(NodeKind::kEventRecord);
+}
+
 bool is_safe_to_run(const std::string& policy, const std::string& runtime) {
   if (policy != kHipPolicy) return find_builtin_policy(policy) != nullptr;
   return runtime.empty() || std::ranges::contains(list_runtimes(), runtime, &RuntimeInfo::version);

@@ -53,6 +53,8 @@ class Backends {
 
 // What random graphs hold when `--kinds` is not given: all that the policy claims to handle.
 FeatureSet default_features(const std::string& policy);
+// The same for one policy against another: what both handle, and a model can be expected to share with a real runtime.
+FeatureSet default_features(const std::string& policy, const std::string& against);
 
 // Whether a policy that a data file names may be run unasked: it starts no command and loads no library by path.
 bool is_safe_to_run(const std::string& policy, const std::string& runtime);

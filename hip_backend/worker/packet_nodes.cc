@@ -75,6 +75,15 @@ class Finder {
     }
   }
 
+  // A marker with more than five waits takes several barrier packets, of which only the last signals.
+  EntryId end_of_marker(EntryId id) const {
+    while (!entries_[id].signals && id + 1 < entries_.size() && entries_[id + 1].kind == Entry::Kind::kBarrier &&
+           entries_[id + 1].queue == entries_[id].queue) {
+      ++id;
+    }
+    return id;
+  }
+
   void find_event_nodes() {
     // For each entry of the source stream, the event_wait node whose event it is part of.
     std::map<EntryId, NodeId> awaited_by;
@@ -100,7 +109,7 @@ class Finder {
         for (const EntryId source : entry.after) {
           // Only the first to wait for it is the node.
           if (const auto waited = awaited_by.extract(source); waited && waited.mapped() != kNoNode)
-            assign(id, waited.mapped(), id);
+            assign(end_of_marker(id), waited.mapped(), id);
         }
       }
     }

@@ -57,7 +57,7 @@ void Launch::submit(StreamId stream, const Nested& nested, NodeId node, const Ex
   using enum NodeKind;
   const NodeId flat = nested.flat(node);
   const NodeKind built = kind(flat);
-  const bool in_6_1 = setup_.release == Release::k6_1;
+  const StreamId through = extras.submitted_through.value_or(stream);
   commands_[flat] = {stream, kNoMark};
   if (!has_command(flat)) {
     writer_.run(stream, flat);
@@ -65,14 +65,14 @@ void Launch::submit(StreamId stream, const Nested& nested, NodeId node, const Ex
   }
   if (disabled(flat)) {
     // A marker replaces it, but is not what others wait for, and does not always take over its waits.
-    marker(in_6_1 ? kLaunchStream : stream);
-    if (!in_6_1 && built != kMemcpy) wait(stream, extras);
+    marker(through);
+    if (setup_.release != Release::k6_1 && built != kMemcpy) wait(through, extras);
     return;
   }
 
-  // 6.1 takes a copy on a side stream for one on another device, and ties it to the launch stream on both sides.
-  const bool tied = in_6_1 && built == kMemcpy && stream != kLaunchStream;
-  if (tied) follow(stream, kLaunchStream);
+  // A copy that is submitted through another stream is tied to that one on both sides.
+  const bool tied = built == kMemcpy && through != stream;
+  if (tied) follow(stream, through);
   // An alloc sends no packet. On gfx90a an event record is a barrier-value packet, which holds one signal.
   wait(stream, extras, built == kAlloc ? 0 : built == kEventRecord && setup_.release < Release::k7_2 ? 1 : SIZE_MAX);
   const std::span<const NodeId> before = nested.graph.predecessors(node);
@@ -82,7 +82,7 @@ void Launch::submit(StreamId stream, const Nested& nested, NodeId node, const Ex
   const bool is_marker = built == kEmpty || built == kHost || built == kEventRecord || built == kEventWait;
   if (is_marker || (built == kKernel && extras.with_signal)) commands_[flat].signal = end;
   last_node_on(stream) = flat;
-  if (tied) follow(kLaunchStream, stream);
+  if (tied) follow(through, stream);
   // The host unmaps a freed block, once the stream has drained.
   if (built == kFree) writer_.sync(stream);
 }

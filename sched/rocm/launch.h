@@ -1,6 +1,7 @@
 // What the generations of ROCm's scheduler share: graphs within graphs, and commands that wait for commands.
 #pragma once
 
+#include <optional>
 #include <ranges>
 #include <span>
 #include <vector>
@@ -38,6 +39,8 @@ class Launch {
     std::span<const Mark> fences;
     // Only a kernel can be given a signal. Nodes that are carried out by a marker always have one.
     bool with_signal = false;
+    // Run lists submit a node through the stream of the launch, or of the child node that holds it, and not its own.
+    std::optional<StreamId> submitted_through;
   };
 
   Launch(const Graph& graph, const Setup& setup);

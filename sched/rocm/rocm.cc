@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "model/hip_nodes.h"
 #include "sched/rocm/classic.h"
 #include "sched/rocm/run_lists.h"
 #include "sched/rocm/segments_v1.h"
@@ -60,7 +59,8 @@ Schedule schedule_rocm_7_2(const Graph& graph, const PolicyOptions& options) {
   const Segments segments = find_segments(graph);
   const bool many_short = segments.size() >= kManySegments && graph.size() < kLongSegment * segments.size();
   if (mode == 2 || (mode != 0 && !many_short)) return rocm::launch_segments_v1(graph, segments, queues_of(options));
-  if (mode != 0 && std::ranges::contains(HipNodes(graph).kinds, NodeKind::kChild)) {
+  const auto holds_nodes = [&](NodeId node) { return is_live_child(graph, node) && graph.child(node).size() > 0; };
+  if (mode != 0 && std::ranges::any_of(graph.topological_order(), holds_nodes)) {
     throw PolicyFailure(FindingKind::kCrash,
                         "the graph falls back to the classic scheduler, but its child graphs do not");
   }

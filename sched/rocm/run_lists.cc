@@ -86,10 +86,10 @@ class RunListLauncher {
   Schedule launch(const Graph& graph) && {
     // The spare entry stands for the outermost graph, as a child node's does for its contents.
     Planned& whole = nodes_.back();
-    plan({graph}, whole);
+    plan({graph}, whole, /*prebuilt_above=*/0);
     // Each takes one from the count of streams to make, which has one to spare.
     if (empty_children_ > 1) throw PolicyFailure(FindingKind::kCrash, "empty child graphs leave too few streams");
-    submit({graph}, whole);
+    submit({graph}, whole, rules_.release == Release::k6_1 ? std::optional(kLaunchStream) : std::nullopt);
     return std::move(launch_).finish();
   }
 
@@ -115,9 +115,14 @@ class RunListLauncher {
     return nodes_[flat_node].command;
   }
 
-  void plan(const Nested& nested, Planned& holder) {
+  // 6.3 prebuilds the packets of a graph with one list, and of such children in it. `prebuilt_above` counts the graphs
+  // around this one if all of them are so built, and is negative otherwise.
+  void plan(const Nested& nested, Planned& holder, int prebuilt_above) {
     const Graph& graph = nested.graph;
     const RunLists lists(graph);
+    if (rules_.release == Release::k6_3 && prebuilt_above > 1 && lists.count > 1) {
+      throw PolicyFailure(FindingKind::kCrash, "a graph inside a prebuilt child graph asks a null pointer for streams");
+    }
     const StreamId before_first = last_stream_;
     if (lists.count > 0) last_stream_ += lists.count - 1;
     holder.order = find_levels(graph).order;
@@ -125,7 +130,7 @@ class RunListLauncher {
       Planned& planned = nodes_[nested.flat(node)];
       planned.stream = lists.list_of[node] == 0 ? holder.stream : before_first + lists.list_of[node];
       if (nested.is_child(node)) {
-        plan(nested.child(node), planned);
+        plan(nested.child(node), planned, prebuilt_above >= 0 && lists.count == 1 ? prebuilt_above + 1 : -1);
         empty_children_ += graph.child(node).size() == 0;
       } else {
         planned.command = nested.flat(node);
@@ -144,18 +149,18 @@ class RunListLauncher {
     }
   }
 
-  void submit(const Nested& nested, Planned& holder) {
+  void submit(const Nested& nested, Planned& holder, std::optional<StreamId> through) {
     if (holder.has_start_marker) holder.start_marker = launch_.marker(holder.stream, holder.waits);
     for (const NodeId node : holder.order) {
       Planned& planned = nodes_[nested.flat(node)];
       if (nested.is_child(node)) {
-        submit(nested.child(node), planned);
+        submit(nested.child(node), planned, through.value_or(planned.stream));
         continue;
       }
       std::vector<Mark> fences(planned.fences.size());
       std::ranges::transform(planned.fences, fences.begin(), &Planned::start_marker);
       const bool signals = !rules_.signals.empty() && rules_.signals[nested.flat(node)];
-      launch_.submit(planned.stream, nested, node, {planned.waits, fences, signals});
+      launch_.submit(planned.stream, nested, node, {planned.waits, fences, signals, through});
     }
     if (!holder.joins.empty()) launch_.marker(holder.stream, holder.joins);
   }

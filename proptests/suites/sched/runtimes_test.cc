@@ -60,8 +60,12 @@ TEST_P(Release, HasItsModelsStreamsAndOrderOnKernels) {
   expect_agreement(100, {.max_nodes = 30}, {.streams = 2});
 }
 
+// After a free, order depends on timing. An event record after a copy depends on the engine that made the copy.
 TEST_P(Release, SoItDoesWithOtherKindsOfNode) {
-  expect_agreement(200, {.features = FeatureSet::all().without(Feature::kDevices), .max_nodes = 12});
+  const FeatureSet steady = FeatureSet::all().without(Feature::kDevices).without(NodeKind::kFree);
+  expect_agreement(300,
+                   {.features = steady.without(NodeKind::kEventRecord).without(NodeKind::kAlloc), .max_nodes = 24});
+  expect_agreement(100, {.features = steady.without(NodeKind::kMemcpy), .max_nodes = 10});
 }
 
 TEST_P(Release, SoItDoesUnderOtherSettings) {
