@@ -109,7 +109,7 @@ class ClassicLauncher {
       throw PolicyFailure(FindingKind::kCrash, "the assignment skips a stream, so the last one is never made");
     }
     // In 6.4, a graph that needs only stream 0 takes a shortcut.
-    depth_first_ = setup_.release != Release::kDevelop && !(setup_.release == Release::k6_4 && used.size() == 1);
+    depth_first_ = setup_.release != Release::kDevelop && (setup_.release != Release::k6_4 || used.size() > 1);
     run({graph}, kLaunchStream);
     return std::move(launch_).finish();
   }

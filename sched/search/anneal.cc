@@ -197,8 +197,8 @@ class Annealer {
 }  // namespace
 
 void anneal(Draft& draft, Rehearsal& rehearsal, Random& random, double effort, double slack_us) {
-  // About a third of a second, for a graph of chains on four streams.
-  constexpr double kMostTries = 350'000;
+  // These take some 0.4 s for a graph of chains on four streams.
+  constexpr double kMostTries = 250'000;
   const Graph& graph = rehearsal.graph();
   std::vector<Stretch> blocks;
   double size = 0;
@@ -208,8 +208,8 @@ void anneal(Draft& draft, Rehearsal& rehearsal, Random& random, double effort, d
     begin = end;
   }
   // A try takes longer with more edges and more streams.
-  const double weight =
-      std::max(1.0, 1.0 * graph.distinct_edge_count() / std::max(graph.size(), 1U)) * ((rehearsal.streams() + 3) / 4);
+  const double weight = std::max(1.0, 1.0 * graph.distinct_edge_count() / std::max(graph.size(), 1U)) *
+                        std::ceil(rehearsal.streams() / 4.0);
   const double affordable = kMostTries / std::max(1.0, size * weight);
 
   rehearsal.rewind(0);

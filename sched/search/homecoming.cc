@@ -18,7 +18,8 @@ void end_on_launch_stream(Rehearsal& rehearsal) {
   constexpr size_t kMaxDistance = 4000;
   const Placement placement = rehearsal.placement();
   std::vector<size_t> turns;
-  for (size_t at = graph.size(); at-- > 0 && turns.size() < kMaxTurns && graph.size() - at < kMaxDistance;) {
+  for (size_t back = 1; back <= std::min<size_t>(graph.size(), kMaxDistance) && turns.size() < kMaxTurns; ++back) {
+    const size_t at = graph.size() - back;
     const NodeId node = placement.order[at];
     if (!graph.silent(node) && rehearsal.waits_before(node) > 0) turns.push_back(at);
   }

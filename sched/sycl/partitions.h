@@ -24,7 +24,7 @@ struct Partition {
 
 // Sub-graphs are inlined first. `drops_late_nodes` is the sort as it was until July 2026, which never reached a node
 // that has predecessors both inside and outside its partition. Throws PolicyFailure where host tasks would be
-// renumbered exponentially often.
+// renumbered for over ten million steps.
 std::vector<Partition> find_partitions(const Graph& graph, bool drops_late_nodes = false);
 
 }  // namespace sycl
