@@ -15,8 +15,8 @@ namespace fenceline {
 
 Shard Shard::parse(std::string_view text) {
   Shard shard;
-  const char* end = text.data() + text.size();
-  const auto slash = std::from_chars(text.data(), end, shard.index);
+  const char* end = text.end();
+  const auto slash = std::from_chars(text.begin(), end, shard.index);
   const bool has_slash = slash.ec == std::errc() && slash.ptr != end && *slash.ptr == '/';
   if (!has_slash || std::from_chars(slash.ptr + 1, end, shard.count) != std::from_chars_result{end, {}} ||
       shard.count == 0 || shard.index > shard.count) {

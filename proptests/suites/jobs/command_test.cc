@@ -27,9 +27,8 @@ CommandTest::CommandTest()
 Ran CommandTest::sh(const std::string& line) const {
   write(".line", fmt::format("export ROOT='{}'\nPATH=$ROOT:$PATH\ncd '{}'\n{}\n", fs::current_path().string(),
                              folder_.string(), line));
-  // NOLINTNEXTLINE(bugprone-command-processor): a shell is what is wanted.
-  const int status =
-      std::system(fmt::format("bash '{0}/.line' >'{0}/.out' 2>'{0}/.err' </dev/null", folder_.string()).c_str());
+  const std::string command = fmt::format("bash '{0}/.line' >'{0}/.out' 2>'{0}/.err' </dev/null", folder_.string());
+  const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor): a shell is what is wanted.
   return {WEXITSTATUS(status), read(".out"), read(".err")};
 }
 
