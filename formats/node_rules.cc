@@ -3,27 +3,54 @@
 #include <fmt/format.h>
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 
 #include "formats/limits.h"
 #include "formats/text.h"
 
 namespace fenceline {
 
+// The hash table holds only positions in `entries`, so that for a million names it still fits into the cache.
 struct NameIndex::Table {
-  boost::unordered_flat_map<std::string_view, uint32_t> numbers;
+  struct Entry {
+    std::string_view name;
+    uint32_t number;
+  };
+
+  // Hashes and compares positions and names alike.
+  struct ByName {
+    using is_transparent = void;
+    using is_avalanching = std::true_type;
+    const std::vector<Entry>* entries;
+
+    static std::string_view name(std::string_view text) { return text; }
+    std::string_view name(uint32_t position) const { return (*entries)[position].name; }
+    size_t operator()(auto key) const { return boost::hash<std::string_view>()(name(key)); }
+    bool operator()(auto a, auto b) const { return name(a) == name(b); }
+  };
+
+  std::vector<Entry> entries;
+  boost::unordered_flat_set<uint32_t, ByName, ByName> positions{0, ByName{&entries}, ByName{&entries}};
 };
 
-NameIndex::NameIndex(size_t expected) : table_(std::make_unique<Table>()) { table_->numbers.reserve(expected); }
+NameIndex::NameIndex(size_t expected) : table_(std::make_unique<Table>()) {
+  table_->entries.reserve(expected);
+  table_->positions.reserve(expected);
+}
 NameIndex::NameIndex(NameIndex&&) noexcept = default;
 NameIndex::~NameIndex() = default;
 
 uint32_t NameIndex::add(std::string_view name, uint32_t number) {
-  return table_->numbers.try_emplace(name, number).first->second;
+  std::vector<Table::Entry>& entries = table_->entries;
+  entries.push_back({name, number});
+  const auto [position, is_new] = table_->positions.insert(static_cast<uint32_t>(entries.size() - 1));
+  if (!is_new) entries.pop_back();
+  return entries[*position].number;
 }
 
 uint32_t NameIndex::find(std::string_view name) const {
-  const auto found = table_->numbers.find(name);
-  return found == table_->numbers.end() ? kAbsent : found->second;
+  const auto position = table_->positions.find(name);
+  return position == table_->positions.end() ? kAbsent : table_->entries[*position].number;
 }
 
 std::optional<std::string> claim_id(NameIndex& ids, std::string_view id, NodeId node) {

@@ -108,7 +108,7 @@ void add_commands() {
   }
   for (const char* command : {"prune", "schedule", "check"}) {
     add_command(command, windowed("last-50", 100'000, 50), /*iterations=*/10);
-    add_command(command, windowed("last-50", 1'000'000, 50), /*iterations=*/2);
+    add_command(command, windowed("last-50", 1'000'000, 50), /*iterations=*/3);
   }
 }
 
