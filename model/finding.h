@@ -100,7 +100,8 @@ struct Stats {
   uint32_t awaits = 0;
   // Edges between two working nodes on different streams.
   uint32_t cross_stream_edges = 0;
-  // AQL packets, if a real runtime took part.
+  // AQL dispatch packets, if a real runtime took part. Barriers are left out: how many a runtime adds for its own
+  // housekeeping depends on what it ran before.
   uint64_t packets = 0;
   // These are 0 for a schedule that cannot finish.
   double makespan_us = 0;

@@ -71,6 +71,8 @@ class Translator {
         if (!same_queue || !waiter.has_barrier_bit()) awaited.push_back(cause);
       }
     }
+    // A barrier waits for all at once, and 7.2.4 lists them in an order that differs from run to run.
+    std::ranges::sort(awaited);
     return awaited;
   }
 

@@ -25,6 +25,12 @@ TEST_F(RuntimeCommands, TheDefaultRunPassesWithEveryKindOfNode) {
   for (const auto [kind, cases] : coverage.at("kinds").members()) EXPECT_GT(cases.uint64(), 50) << kind;
 }
 
+TEST_F(RuntimeCommands, WhichWorkerServedACaseDoesNotShowInTheResult) {
+  for (const std::string run : {"fenceline fuzz --json", "fenceline fuzz --json --policy hip --kinds kernel"}) {
+    EXPECT_EQ(sh(run + " --jobs 1").out, sh(run + " --jobs 3").out);
+  }
+}
+
 TEST_F(RuntimeCommands, FindsTheLostEdgeOfThePinnedRuntime) {
   const Ran ran = sh("fenceline fuzz --policy hip --kinds kernel | tee report; exit ${PIPESTATUS[0]}");
   ASSERT_THAT(ran, Prints(1, "Failure 1 of 1: unordered edge"));
