@@ -98,7 +98,9 @@ fs::path link_target(const std::string& path) {
 
 void write_in_place(const fs::path& target, std::string_view text, const std::string& name) {
   // Opening these again would start a second file position, and the two would overwrite each other.
-  if (is_in_proc(target) && (target.filename() == "1" || target.filename() == "2")) {
+  std::error_code no_proc;
+  if (fs::equivalent(folder_of(target), "/proc/self/fd", no_proc) &&
+      (target.filename() == "1" || target.filename() == "2")) {
     std::fflush(nullptr);
     return write_all(target.filename() == "1" ? STDOUT_FILENO : STDERR_FILENO, text, name);
   }

@@ -138,7 +138,7 @@ TEST(Dot, AScheduleShowsItsWaitsAndReadsBackAsItsGraph) {
 }
 
 TEST(Dumps, HipKeepsKindsNamesAndChildGraphs) {
-  for (const char* file : {"hip-6.3.3-mixed.dot", "hip-6.3.3-mixed-verbose.dot"}) {
+  for (const char* file : {"hip-6.3.3-mixed.dot", "hip-6.3.3-mixed-verbose.dot", "hip-7.2.4-segments.dot"}) {
     const Graph graph = parse_document(captured(file)).graph();
     EXPECT_EQ(outline(graph),
               "memset memcpy kernel:node child{kernel:node kernel:node kernel:node kernel:node} empty memcpy host");
