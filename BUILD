@@ -6,6 +6,13 @@ binary(
     deps = ["//cli:main"],
 )
 
+sh_binary(
+    name = "release",
+    srcs = ["//tools:release.sh"],
+    args = ["$(rootpath :fenceline)"],
+    data = [":fenceline"],
+)
+
 # Who may use what: each package's default_visibility names one of these groups.
 
 package_group(

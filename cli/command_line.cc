@@ -201,6 +201,8 @@ class CommandLine {
     repeated(compare, "--policy", "P", to.policies, "A policy to include; repeatable (all built-in ones)");
     compare.add_flag("--csv", to.csv, "Write the result as CSV");
     option(compare, "--html", "FILE", to.html, "Also write a page with plots");
+    add("calibrate", "Measure the timing constants of this machine's GPU, for --timing", run_calibrate,
+        {"calibrate -o timing.json"});
   }
 
   void add_gate() {

@@ -14,6 +14,7 @@ Exit run_convert(const Arguments& arguments);
 Exit run_view(const Arguments& arguments);
 Exit run_fuzz(const Arguments& arguments);
 Exit run_compare(const Arguments& arguments);
+Exit run_calibrate(const Arguments& arguments);
 Exit run_gate(const Arguments& arguments);
 Exit run_policies(const Arguments& arguments);
 Exit run_runtimes(const Arguments& arguments);

@@ -1,9 +1,12 @@
-// compare and gate.
+// compare, calibrate and gate.
 #include <fmt/format.h>
+
+#include <algorithm>
 
 #include "cli/commands.h"
 #include "formats/file.h"
 #include "formats/json.h"
+#include "hip_backend/calibration.h"
 #include "sched/policies.h"
 #include "workflows/compare_output.h"
 #include "workflows/gate_output.h"
@@ -36,6 +39,14 @@ GateRequest gate_request(const Arguments& arguments) {
 
 }  // namespace
 
+Exit run_calibrate(const Arguments& arguments) {
+  const Setup setup = arguments.setup({}, Venue::kGpu);
+  if (setup.on != Venue::kGpu) throw InputError("calibrate measures a real GPU: leave out --on");
+  Gpu gpu(hip_options(setup));
+  write_file(arguments.output, to_json(calibrate(gpu)));
+  return Exit::kHolds;
+}
+
 Exit run_compare(const Arguments& arguments) {
   if (arguments.json && arguments.csv) throw InputError("choose one of --json and --csv");
   std::vector<std::string> policies = arguments.policies;
@@ -43,6 +54,7 @@ Exit run_compare(const Arguments& arguments) {
     for (const BuiltinPolicy& builtin : builtin_policies()) policies.emplace_back(builtin.name);
   }
   const Setup setup = arguments.setup(policies);
+  if (setup.on == Venue::kGpu && !std::ranges::contains(policies, kHipPolicy)) policies.emplace_back(kHipPolicy);
   std::vector<NamedGraph> graphs;
   graphs.reserve(arguments.files.size());
   for (const std::string& path : arguments.files) graphs.push_back({path, read_input(path).graph()});

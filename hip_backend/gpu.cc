@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "hip_backend/worker_client.h"
+#include "model/timeline.h"
 
 namespace fenceline {
 namespace {
@@ -11,11 +13,12 @@ namespace {
 using hip::Pace;
 using hip::Stamp;
 
-constexpr uint32_t kSlowdownNs = 200'000;
+constexpr uint32_t kMinSlowdownNs = 200'000;
 // What a stall allows for each op beyond its spin: several times a launch call or a gap between kernels.
 constexpr uint64_t kAllowancePerOpNs = 10'000;
 constexpr uint64_t kMinStallNs = 1'000'000;
 constexpr uint64_t kMaxStallNs = 2'000'000'000;
+constexpr size_t kMaxSlowedStreams = 16;
 constexpr int kTimedRuns = 7;
 
 template <class Run>
@@ -67,12 +70,40 @@ Pace pace_stalling(const Schedule& schedule, NodeId node) {
 }
 
 Pace pace_slowing(const Schedule& schedule, StreamId stream) {
-  // kEntry is one kernel that stands for any amount of earlier work.
-  Pace pace = schedule.launch_stream == stream ? pace_stalling(schedule, kEntry) : pace_at_cost(schedule.graph);
+  const Graph& flat = schedule.graph.flat();
+  std::vector<bool> is_here(flat.size());
   for (const Op& op : schedule.ops) {
-    if (op.kind == OpKind::kRun && op.stream == stream) pace.spin_ns[hip::slot_of(op.target)] += kSlowdownNs;
+    if (op.kind == OpKind::kRun && op.stream == stream && !op.any_order) is_here[op.target] = true;
   }
+  std::vector<NodeId> producers;
+  if (schedule.launch_stream == stream) producers.push_back(kEntry);
+  for (const Op& op : schedule.ops) {
+    if (op.kind != OpKind::kRun || op.stream != stream || flat.silent(op.target)) continue;
+    const std::span<const NodeId> successors = flat.successors(op.target);
+    const auto follows_here = [&](NodeId node) { return is_here[node] && !flat.silent(node); };
+    const bool is_private =
+        !successors.empty() && std::ranges::all_of(successors, follows_here) && flat.accesses(op.target).empty();
+    if (!is_private) producers.push_back(op.target);
+  }
+  // Long enough for the other streams, and the host, to do all that does not wait for this kernel.
+  const double rest_ns =
+      1.5e3 * timeline(schedule, Timing()).makespan_us + kAllowancePerOpNs / 2.0 * schedule.ops.size();
+  const uint64_t slowdown_ns =
+      std::max<double>(std::min(rest_ns, 1.0 * kMaxStallNs / (producers.size() + 1)), kMinSlowdownNs);
+  Pace pace = pace_at_cost(schedule.graph);
+  for (const NodeId node : producers) pace.spin_ns[hip::slot_of(node)] += slowdown_ns;
   return pace;
+}
+
+std::vector<Pace> paces_without_witness(const Schedule& schedule) {
+  std::set<StreamId> streams;
+  if (schedule.launch_stream) streams.insert(*schedule.launch_stream);
+  for (const Op& op : schedule.ops) {
+    if (op.kind == OpKind::kRun && streams.size() < kMaxSlowedStreams) streams.insert(op.stream);
+  }
+  std::vector<Pace> paces = {pace_at_cost(schedule.graph)};
+  for (const StreamId stream : streams) paces.push_back(pace_slowing(schedule, stream));
+  return paces;
 }
 
 Gpu::Gpu(const HipOptions& options) : worker_(std::make_unique<hip::WorkerClient>(options)) {}

@@ -48,8 +48,11 @@ inline constexpr double kMaxSpinUs = 100'000;
 hip::Pace pace_at_cost(const Graph& graph);
 // The same, but `node` outlasts everything else together.
 hip::Pace pace_stalling(const Schedule& schedule, NodeId node);
-// The same, but each kernel of one stream takes 200 µs longer.
+// The same, but on one stream, each kernel that another stream may depend on outlasts a whole plain run.
 hip::Pace pace_slowing(const Schedule& schedule, StreamId stream);
+
+// For a schedule in which no fault is known: a plain run, and each stream slowed in turn (the first 16).
+std::vector<hip::Pace> paces_without_witness(const Schedule& schedule);
 
 // Device 0 runs every node. Throws Undecided if there is no GPU, and PolicyFailure if the runtime fails.
 class Gpu {

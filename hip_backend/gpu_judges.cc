@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "hip_backend/traced_graph.h"
 #include "model/checker.h"
@@ -13,7 +12,6 @@
 namespace fenceline::hip {
 namespace {
 
-constexpr size_t kMaxSlowedStreams = 16;
 constexpr size_t kMaxStalledFindings = 4;
 constexpr int kSteeredNativeRuns = 8;
 constexpr std::string_view kNotProved = "no fault was observed on the GPU, which does not prove that there is none";
@@ -41,13 +39,7 @@ class GpuBackend final : public Backend {
  private:
   std::optional<Finding> explore(Report& report) {
     const Schedule& schedule = report.schedule;
-    std::set<StreamId> streams;
-    for (const Op& op : schedule.ops) {
-      if (op.kind == OpKind::kRun && streams.size() < kMaxSlowedStreams) streams.insert(op.stream);
-    }
-    std::vector<Pace> paces = {pace_at_cost(schedule.graph)};
-    for (const StreamId stream : streams) paces.push_back(pace_slowing(schedule, stream));
-    for (const Pace& pace : paces) {
+    for (const Pace& pace : paces_without_witness(schedule)) {
       if (std::optional<Finding> mismatch = disallowed(schedule, gpu_.run(schedule, pace))) return mismatch;
     }
     report.notes.emplace_back(kNotProved);
@@ -78,7 +70,7 @@ class GpuPolicy final : public Policy {
 
   Plan plan(const Graph& graph, const PolicyOptions& options) override {
     const Graph& flat = graph.flat();
-    Plan plan;
+    Plan plan{.is_traced = true};
     std::vector<uint32_t> devices(flat.size());
     for (NodeId node = 0; node < flat.size(); ++node) {
       if (!flat.silent(node) && flat.kind(node) != NodeKind::kKernel) devices[node] = Trace::kNoTrace;

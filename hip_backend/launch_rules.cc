@@ -58,7 +58,9 @@ uint32_t launch_error(const Launch& launch, Generation generation) {
 }  // namespace
 
 LaunchOutcome modelled_launch(const Launch& launch, std::string_view release) {
-  const Generation generation = release >= "7" ? Generation::k7 : release >= "6.4" ? Generation::k64 : Generation::kUpTo63;
+  const Generation generation = release >= "7"     ? Generation::k7
+                                : release >= "6.4" ? Generation::k64
+                                                   : Generation::kUpTo63;
   const bool is_rocm7 = generation == Generation::k7;
   if (const uint32_t error = launch_error(launch, generation); error != hipSuccess) return {.error = error};
   LaunchOutcome outcome;

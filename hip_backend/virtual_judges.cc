@@ -23,12 +23,19 @@ Schedule schedule_of(const Graph& graph, Trace& trace, bool has_launch_stream) {
           .release = graph.flat().buffer_count() > 0 ? Scope::kDevice : Scope::kSystem};
 }
 
+// What a runtime does with an alloc node depends on the state of its memory pools.
+bool allocates(const Graph& flat) {
+  return std::ranges::any_of(flat.topological_order(),
+                             [&](NodeId node) { return flat.kind(node) == NodeKind::kAlloc; });
+}
+
 class VirtualPolicy final : public Policy {
  public:
   explicit VirtualPolicy(const HipOptions& options) : worker_(options) {}
 
   Plan plan(const Graph& graph, const PolicyOptions& options) override {
     worker_.configure(runtime_settings(options));
+    if (allocates(graph.flat())) worker_.ask(WireWriter() << Request::kRenew);
     WireReader answer = worker_.ask(WireWriter() << Request::kTraceGraph << graph);
     auto once = answer.read<Trace>();
     std::optional<Trace> again;
@@ -36,7 +43,7 @@ class VirtualPolicy final : public Policy {
       again = answer.read<Trace>();
       std::ranges::transform(once.devices, again->devices, once.devices.begin(), std::ranges::max);
     }
-    Plan plan{.packets = once.packets, .notes = limits(graph.flat(), once.devices)};
+    Plan plan{.is_traced = true, .packets = once.packets, .notes = limits(graph.flat(), once.devices)};
     const Graph traced = plan.notes.empty() ? graph : as_traced(graph, once.devices);
     plan.schedule = schedule_of(traced, once, /*has_launch_stream=*/true);
     if (!again) return plan;

@@ -15,6 +15,7 @@ namespace fenceline::hip {
 
 enum class Request : uint8_t {
   kHello,
+  kRenew,          // The next request meets a runtime that has served no case.
   kTraceGraph,     // A graph. Answer: a Trace of one launch, and one of two.
   kTraceSchedule,  // A schedule. Answer: a Trace.
   kStampGraph,     // A Pace and a graph. Answer: Stamps.

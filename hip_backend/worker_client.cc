@@ -68,6 +68,8 @@ std::map<std::string, std::optional<std::string>> revealing_environment(HipDevic
   }
   environment["GPU_MAX_HW_QUEUES"] = std::to_string(2 * virtual_gpu::kMaxQueues);
   environment["DEBUG_HIP_DYNAMIC_QUEUES"] = "0";
+  // A case is thousands of small blocks, all freed again.
+  environment["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=4000";
   return environment;
 }
 

@@ -30,8 +30,9 @@ class PolicyFailure : public std::runtime_error {
 };
 
 struct Plan {
-  // Of a real runtime, its graph shows as disabled any node that leaves no trace in packets.
   Schedule schedule;
+  // The schedule was read off a real runtime. Its graph shows as disabled any node that left no trace.
+  bool is_traced = false;
   // Two launches in a row, from a policy that submits other ops the second time.
   std::optional<Schedule> both_launches;
   uint64_t packets = 0;

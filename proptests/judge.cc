@@ -12,8 +12,7 @@ Plan vetted_plan(Policy& policy, const Graph& graph, const PolicyOptions& option
   const Graph& asked = graph.flat();
   // A real runtime's copy differs only in the nodes that it shows as disabled. Any other copy, such as a pruned one,
   // could owe less than the user's graph does.
-  const bool is_traced = plan.packets > 0 && schedule.graph.flat().size() == asked.size();
-  if (!is_traced) schedule.graph = graph;
+  if (!plan.is_traced) schedule.graph = graph;
   const auto stray = std::ranges::find_if(
       schedule.ops, [&](const Op& op) { return op.kind == OpKind::kRun && op.target >= asked.size(); });
   if (stray != schedule.ops.end()) {

@@ -18,6 +18,19 @@ files_matching() {
 }
 cpp='\.(cc|h|cl)$'
 starlark='(^|/)(BUILD|WORKSPACE)$|\.bzl$'
+nvidia_only='^hip_backend/api/nvidia\.cc$'
+needs_hip_headers='^hip_backend/api/headers_check\.cc$'
+
+# Takes files on standard input, and extra compiler flags as arguments.
+tidy() {
+  xargs -r -P "$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++23 -I. -isystem "$FENCELINE_PREFIX/include" \
+    --target=x86_64-conda-linux-gnu --sysroot="$FENCELINE_PREFIX/x86_64-conda-linux-gnu/sysroot" \
+    -fno-caret-diagnostics "$@"
+}
+
+tidy_if_present() {
+  if [[ -e $1 ]]; then tidy "${@:2}"; else sed "s|.*|SKIPPED: clang-tidy of &, which needs $1|"; fi
+}
 
 case $mode in
 --check)
@@ -30,9 +43,14 @@ case $mode in
   files_matching "$starlark" | xargs -r buildifier
   ;;
 --tidy)
-  files_matching '\.cc$' | xargs -r -P "$(nproc)" -I{} clang-tidy --quiet {} -- -std=c++23 -I. \
-    -isystem "$FENCELINE_PREFIX/include" --target=x86_64-conda-linux-gnu \
-    --sysroot="$FENCELINE_PREFIX/x86_64-conda-linux-gnu/sysroot" -fno-caret-diagnostics
+  files_matching '\.cc$' | { grep -Ev "$nvidia_only|$needs_hip_headers" || true; } | tidy
+  # These two include headers that the pinned environment lacks.
+  headers=${XDG_CACHE_HOME:-$HOME/.cache}/fenceline/runtimes/7.2.4/usr/include
+  files_matching "$needs_hip_headers" | tidy_if_present "$headers/hip" -D__HIP_PLATFORM_AMD__ -idirafter "$headers"
+  cuda=${CUDA_PATH:-/usr/local/cuda}/include hip=${HIP_PATH:-/usr}/include
+  [[ -e $cuda/cuda.h ]] || hip=$cuda
+  files_matching "$nvidia_only" |
+    tidy_if_present "$hip/hip/nvidia_detail" -D__HIP_PLATFORM_NVIDIA__ -isystem "$cuda" -idirafter "$hip"
   ;;
 *)
   echo "lint: unknown option $mode" >&2

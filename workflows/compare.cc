@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "hip_backend/gpu.h"
 #include "model/bounds.h"
 #include "proptests/judge.h"
 #include "proptests/symptom.h"
@@ -33,7 +34,10 @@ class TimedPolicy final : public Policy {
 std::vector<ComparisonRow> compare(std::span<const NamedGraph> graphs, std::span<const std::string> policies,
                                    const Setup& setup, uint32_t jobs) {
   std::vector<ComparisonRow> rows(graphs.size() * policies.size());
-  for_each_index(policies.size(), jobs, [&](uint32_t /*thread*/, uint64_t column) {
+  std::optional<Gpu> gpu;
+  if (setup.on == Venue::kGpu) gpu.emplace(hip_options(setup));
+  // Runs that shared a GPU would disturb one another's times.
+  for_each_index(policies.size(), gpu ? 1 : jobs, [&](uint32_t /*thread*/, uint64_t column) {
     const std::string& name = policies[column];
     TimedPolicy policy(make_policy(name, setup));
     const Backends backends(setup, name);
@@ -44,6 +48,11 @@ std::vector<ComparisonRow> compare(std::span<const NamedGraph> graphs, std::span
       ComparisonRow& row = rows[index * policies.size() + column];
       row = {graphs[index].name, name,         report.verdict,     symptoms_of(report),
              report.notes,       report.stats, policy.elapsed_us()};
+      row.is_native = gpu && name == kHipPolicy;
+      if (gpu && report.verdict == Verdict::kOk) {
+        row.measured_us =
+            row.is_native ? gpu->native_makespan_us(graphs[index].graph) : gpu->makespan_us(report.schedule);
+      }
       if (row.stats.streams < setup.options.streams) {
         row.stats.lower_bound_us = lower_bound_us(graphs[index].graph, setup.options.streams, setup.options.timing);
       }

@@ -21,6 +21,10 @@ struct ComparisonRow {
   Stats stats;
   // Wall time for the policy's answer. For a program or a runtime, that includes the exchange with its process.
   double scheduling_us = 0;
+  // Under Venue::kGpu, the makespan of a right schedule there.
+  std::optional<double> measured_us;
+  // The vendor's own graph on a real GPU. Its schedule is unknown, so it has a measured time and no other cost.
+  bool is_native = false;
 };
 
 // By graph, and then by policy.

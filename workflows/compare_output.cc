@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "formats/json_writer.h"
@@ -33,20 +34,28 @@ constexpr Column kColumns[] = {
 };
 
 // A policy that gave no schedule, or one that cannot finish, has no costs: zeros would make it look the best.
-bool has_costs(const ComparisonRow& row) { return row.verdict == Verdict::kOk || row.stats.makespan_us > 0; }
+bool has_costs(const ComparisonRow& row) {
+  return !row.is_native && (row.verdict == Verdict::kOk || row.stats.makespan_us > 0);
+}
+
+Cell number_cell(double value, int decimals, bool is_for_programs) {
+  return is_for_programs ? Cell{fmt::format("{:.12g}", value), Tone::kPlain, /*is_number=*/true}
+                         : Cell::number(value, decimals);
+}
 
 Table table_of(std::span<const ComparisonRow> rows, bool is_for_programs) {
   Table table{.header = {"graph", "policy", "verdict"}};
+  const bool is_measured =
+      std::ranges::any_of(rows, [](const ComparisonRow& row) { return row.measured_us.has_value(); });
+  if (is_measured) table.header.emplace_back(is_for_programs ? "measured_us" : "measured us");
   for (const Column& column : kColumns) table.header.emplace_back(is_for_programs ? column.key : column.heading);
   table.header.emplace_back("findings");
   for (const ComparisonRow& row : rows) {
     std::vector<Cell>& cells = table.rows.emplace_back();
     cells = {{row.graph}, {row.policy}, {std::string(to_string(row.verdict)), tone_of(row.verdict)}};
+    if (is_measured) cells.push_back(row.measured_us ? number_cell(*row.measured_us, 1, is_for_programs) : Cell());
     for (const Column& column : kColumns) {
-      const Cell cell = is_for_programs
-                            ? Cell{fmt::format("{:.12g}", column.value(row)), Tone::kPlain, /*is_number=*/true}
-                            : Cell::number(column.value(row), column.decimals);
-      cells.push_back(has_costs(row) ? cell : Cell());
+      cells.push_back(has_costs(row) ? number_cell(column.value(row), column.decimals, is_for_programs) : Cell());
     }
     cells.push_back({fmt::to_string(fmt::join(row.verdict == Verdict::kFault ? row.symptoms : row.notes, "; "))});
   }
@@ -73,6 +82,7 @@ std::string comparison_json(std::span<const ComparisonRow> rows) {
       json.key(column.key);
       has_costs(row) ? json.value(column.value(row)) : json.null();
     }
+    if (row.measured_us) json.field("measured_us", *row.measured_us);
     json.key("findings").list(row.symptoms).key("notes").list(row.notes).end();
   }
   json.end().end();

@@ -1,7 +1,13 @@
-// Compiles only if our declarations agree with a release's real headers. headers_test.sh compiles it for each.
-#include <hip/hip_ext.h>
+// Compiles only if our declarations agree with a release's real headers. A test compiles it for each.
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
+
+// A template in hip_ext.h names these, which only hipcc declares.
+template <size_t, class Tuple>
+void pArgs(const Tuple&, void*);
+template <class Kernel, class Tuple>
+Tuple validateArguments(Kernel, Tuple);
+#include <hip/hip_ext.h>
 
 #include <cstddef>
 

@@ -42,3 +42,5 @@ struct DevicePropertiesOfCuda12 : cudaDeviceProp {
 // Not wrapped by HIP 5.2.
 #define hipMemAllocNodeParams cudaMemAllocNodeParams
 #define hipGraphInstantiateFlagAutoFreeOnLaunch cudaGraphInstantiateFlagAutoFreeOnLaunch
+#define hipMemAllocationTypePinned cudaMemAllocationTypePinned
+#define hipMemLocationTypeDevice cudaMemLocationTypeDevice

@@ -39,8 +39,8 @@ GraphSubmission::GraphSubmission(const Graph& graph, Workload& workload)
 GraphSubmission::~GraphSubmission() {
   // After an error, work may be pending that destroying would wait for. The worker is replaced then anyway.
   if (std::uncaught_exceptions() > 0) return;
-  api.hipGraphExecDestroy(executable_);
-  api.hipGraphDestroy(graph_);
+  std::ignore = api.hipGraphExecDestroy(executable_);
+  std::ignore = api.hipGraphDestroy(graph_);
 }
 
 hipGraph_t GraphSubmission::build(const Graph& graph, NodeId base) {

@@ -78,6 +78,9 @@ void Service::serve(WireReader& request, WireWriter& answer) {
   switch (request.read<Request>()) {
     case Request::kHello:
       break;
+    case Request::kRenew:
+      is_spoiled_ = true;
+      break;
     case Request::kTraceGraph: {
       const auto graph = request.read<Graph>();
       Workload workload(*devices_, graph.flat(), label_host_call);

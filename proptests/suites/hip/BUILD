@@ -1,4 +1,5 @@
-load("//tools:cc.bzl", "library", "unit_test")
+load("@deps//:prefix.bzl", "PREFIX")
+load("//tools:cc.bzl", "binary", "library", "unit_test")
 
 library(
     name = "each_runtime",
@@ -17,5 +18,62 @@ unit_test(
         "//hip_backend:cycles_queue",
         "//hip_backend:launch_rules",
         "@deps//:rapidcheck",
+    ],
+)
+
+[
+    binary(
+        name = name,
+        testonly = True,
+        srcs = ["flawed_runtime.cc"],
+        linkopts = ["-Wl,--no-as-needed,-lamdhip64"],
+        linkshared = True,
+        local_defines = defines,
+    )
+    for name, defines in [
+        ("libflawed.so", []),
+        (
+            "libnewer.so",
+            ["NEEDS_NEWER_HSA"],
+        ),
+    ]
+]
+
+unit_test(
+    name = "virtual_gpu_test",
+    size = "medium",
+    data = [
+        ":libflawed.so",
+        ":libnewer.so",
+        "//hip_backend/api:headers_check",
+    ],
+    env = {
+        "COMPILER": PREFIX + "/bin/x86_64-conda-linux-gnu-g++",
+        "RC_PARAMS": "seed=1 max_success=500",
+    },
+    tags = ["external"],
+    deps = [
+        ":each_runtime",
+        "//model:notation",
+        "//proptests:judge",
+        "//proptests:rapidcheck",
+        "//sched:prune",
+        "//sched:segmented",
+    ],
+)
+
+unit_test(
+    name = "conformance_test",
+    size = "medium",
+    # It uses a GPU if there is one.
+    tags = [
+        "external",
+        "local",
+    ],
+    deps = [
+        "//hip_backend",
+        "//model:notation",
+        "//proptests:schedules",
+        "//sched:segmented",
     ],
 )

@@ -1,0 +1,145 @@
+// Real runtimes on the virtual GPU: what their packets show, and what happens when a runtime misbehaves.
+#include <gmock/gmock.h>
+#include <rapidcheck.h>
+
+#include <cstdlib>
+
+#include "hip_backend/process.h"
+#include "model/notation.h"
+#include "proptests/judge.h"
+#include "proptests/rapidcheck.h"
+#include "proptests/suites/hip/each_runtime.h"
+#include "sched/prune.h"
+#include "sched/segmented.h"
+
+namespace fenceline {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::string_view kLostEdge = "a b c d e R R>b R>e R>d R>a R>c";
+
+Report judged(Policy& policy, std::string_view graph, const PolicyOptions& options = {}) {
+  return judge(policy, graph_of(graph), options, {}, {});
+}
+
+Report confirmed(Backend& backend, const Schedule& schedule) {
+  Report report = check(schedule);
+  backend.confirm(report);
+  return report;
+}
+
+class Runtime : public EachRuntime {};
+
+// The backend holds the packets' whole relation against the simulator's, so a faulty schedule tests it as well.
+TEST_P(Runtime, PacketsOrderWhatTheSimulatorOrders) {
+  const auto backend = make_hip_backend(options());
+  EXPECT_TRUE(rc::check([&] {
+    const Schedule schedule =
+        *gen::schedule({.max_nodes = 16, .max_streams = 6, .features = {.signals = false, .resets = false}});
+    const Report report = confirmed(*backend, schedule);
+    RC_ASSERT(findings_text(report) == findings_text(check(schedule)));
+    RC_ASSERT(report.verdict != Verdict::kInconclusive);
+  }));
+}
+
+TEST_P(Runtime, APrunedAndScheduledGraphKeepsEveryEdgeOfTheUnprunedOne) {
+  const auto backend = make_hip_backend(options());
+  EXPECT_TRUE(rc::check([&] {
+    const Graph graph = *gen::graph({.max_nodes = 60});
+    Schedule schedule = schedule_segmented(prune(graph));
+    schedule.graph = graph;
+    const Report report = confirmed(*backend, schedule);
+    RC_ASSERT(report.verdict == Verdict::kOk);
+    RC_ASSERT(report.stats.packets >= graph.size());
+  }));
+}
+
+TEST_P(Runtime, EveryKindOfNodeIsRecognisedInANativeGraph) {
+  const Report report = judged(*make_hip_policy(options()),
+                               "K>S:memset>C:memcpy>U:memcpy=20>H:host>E:empty>R:event_record>W:event_wait>G{g}>L");
+  EXPECT_EQ(findings_text(report), "ok");
+  std::string runs;
+  for (const Op& op : report.schedule.ops) runs += op.kind == OpKind::kRun ? report.schedule.node_name(op.target) : "";
+  EXPECT_EQ(runs, "KSCUHRWgL");
+}
+
+TEST_P(Runtime, AGraphOnTwoDevicesIsNeverOkByAccident) {
+  const auto policy = make_hip_policy(options());
+  const Report report = judged(*policy, "A>B@1");
+  EXPECT_EQ(report.verdict, release() < "7" ? Verdict::kInconclusive : Verdict::kFault);
+  EXPECT_EQ(findings_text(judged(*policy, "A@1>B@1")), "ok");
+}
+
+TEST_P(Runtime, FenceScopesAreReadFromPacketHeaders) {
+  EXPECT_EQ(findings_text(judged(*make_hip_policy(options()), "P!x>H:host?x")), release() < "7" ? "ok" : "stale P>H");
+}
+
+TEST_P(Runtime, AHostWaitUnderAHoldReturnsAndOrders) {
+  const Schedule schedule = schedule_of(graph_of("A>B"), "record in; 1: wait in; run A; sync; 0: run B");
+  EXPECT_EQ(confirmed(*make_hip_backend(options()), schedule).verdict, Verdict::kOk);
+}
+
+TEST_P(Runtime, OurDeclarationsAgreeWithItsHeaders) {
+  const auto& headers = GetParam().runtime->headers;
+  if (!headers) GTEST_SKIP() << "SKIPPED: " << release() << " comes without headers";
+  const std::string program = testing::TempDir() + "/headers_check";
+  EXPECT_NO_THROW({
+    output_of({{getenv("COMPILER"), "-std=c++23", "-I.", "-D__HIP_PLATFORM_AMD__", "-idirafter", *headers, "-O1",
+                "hip_backend/api/headers_check.cc", "-o", program}});
+    output_of({{program}});
+  });
+}
+
+FOR_EACH_RUNTIME(Runtime);
+
+TEST(VirtualGpu, TheUsersEnvironmentCannotHideAFault) {
+  setenv("GPU_MAX_HW_QUEUES", "1", /*overwrite=*/1);
+  const auto policy = make_hip_policy();
+  EXPECT_EQ(findings_text(judged(*policy, kLostEdge)), "unordered R>c");
+  EXPECT_EQ(findings_text(judged(*policy, kLostEdge, {.settings = {{"GPU_MAX_HW_QUEUES", "1"}}})), "ok");
+  unsetenv("GPU_MAX_HW_QUEUES");
+}
+
+TEST(VirtualGpu, ASignalOpIsInconclusive) {
+  const Schedule schedule = schedule_of(graph_of("A"), "set g; await g; run A");
+  EXPECT_EQ(confirmed(*make_hip_backend(), schedule).verdict, Verdict::kInconclusive);
+}
+
+const HipOptions kFlawed = {.runtime = "proptests/suites/hip/libflawed.so", .timeout = std::chrono::seconds(2)};
+
+TEST(FlawedRuntime, ItsFailureIsAFindingAndTheRunGoesOn) {
+  const auto policy = make_hip_policy(kFlawed);
+  for (const auto& [flaw, finding] : {std::pair("crash", "crash"), {"hang", "timeout"}, {"refuse", "rejected"}}) {
+    const PolicyOptions options = {.settings = {{"FLAW", flaw}}};
+    EXPECT_EQ(findings_text(judged(*policy, "E:empty", options)), finding);
+    EXPECT_EQ(findings_text(judged(*policy, kLostEdge, options)), "unordered R>c");
+  }
+}
+
+TEST(FlawedRuntime, ARunThatCannotBeJudgedIsInconclusive) {
+  const auto policy = make_hip_policy(kFlawed);
+  for (const auto& [flaw, reason] :
+       {std::pair("sleep", "cannot see"), {"lacking", "needs hsa_amd_queue_cu_set_mask"}}) {
+    const Report report = judged(*policy, "E:empty", {.settings = {{"FLAW", flaw}}});
+    EXPECT_EQ(report.verdict, Verdict::kInconclusive);
+    EXPECT_THAT(report.notes, testing::Contains(HasSubstr(reason)));
+  }
+}
+
+TEST(FlawedRuntime, ACallThatTheVirtualGpuDoesNotKnowIsNamed) {
+  EXPECT_THAT([] { make_hip_policy({.runtime = "proptests/suites/hip/libnewer.so"}); },
+              testing::ThrowsMessage<Undecided>(HasSubstr("needs hsa_amd_call_of_the_future")));
+}
+
+TEST(FlawedRuntime, ALostWaitIsAMismatch) {
+  setenv("FLAW", "no_waits", /*overwrite=*/1);
+  const auto backend = make_hip_backend(kFlawed);
+  unsetenv("FLAW");
+  Schedule schedule = schedule_of(graph_of("A B"), "run A; record a; 1: wait a; run B");
+  schedule.launch_stream.reset();
+  EXPECT_EQ(findings_text(confirmed(*backend, schedule)), "mismatch A>B") << "though the pair is not even owed";
+}
+
+}  // namespace
+}  // namespace fenceline
