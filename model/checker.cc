@@ -4,6 +4,7 @@
 #include "model/checking/clocks.h"
 #include "model/checking/explain.h"
 #include "model/checking/faults.h"
+#include "model/checking/quick_proof.h"
 #include "model/checking/redundancy.h"
 #include "model/checking/stopwatch.h"
 
@@ -58,13 +59,20 @@ struct OrderRecorder : checking::ClockVisitor {
 
 Report check(Schedule schedule, const CheckOptions& options) {
   Report report{.schedule = std::move(schedule)};
+  report.stats.nodes = report.schedule.graph.size();
+  report.stats.edges = report.schedule.graph.distinct_edge_count();
+  const bool needs_analysis = options.measure || options.name_redundant_waits;
+  if (const auto proved = needs_analysis ? std::nullopt : checking::quick_proof(report.schedule)) {
+    report.stats.streams = proved->streams;
+    report.stats.waits = proved->waits;
+    return report;
+  }
+
   const Analysis analysis(report.schedule, options.max_search_states);
   const Program& program = analysis.program();
-  report.stats = {.nodes = report.schedule.graph.size(),
-                  .edges = report.schedule.graph.distinct_edge_count(),
-                  .streams = program.used_lane_count(),
-                  .waits = program.wait_count(),
-                  .awaits = program.await_count()};
+  report.stats.streams = program.used_lane_count();
+  report.stats.waits = program.wait_count();
+  report.stats.awaits = program.await_count();
 
   const auto edge_demands = checking::Demands::of_edges(program);
   checking::find_faults(analysis, edge_demands, options.max_findings, report);

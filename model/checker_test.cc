@@ -21,6 +21,7 @@ Schedule plain(std::string_view graph, std::string_view ops) {
 std::string verdict(const Schedule& schedule) {
   const std::string text = findings_text(check(schedule));
   EXPECT_EQ(text, findings_text(schedule, simulate_all(schedule).findings)) << "the simulator disagrees";
+  EXPECT_EQ(text, findings_text(check(schedule, CheckOptions::verdict_only())));
   return text;
 }
 
@@ -102,6 +103,15 @@ TEST(Signals, PastTheSearchBoundIsInconclusiveAndNeverOk) {
   const Report report = check(unruly_signals(4), {.max_search_states = 50});
   EXPECT_EQ(report.verdict, Verdict::kInconclusive);
   EXPECT_EQ(report.notes.size(), 1U);
+}
+
+TEST(Signals, AwaitsOfASignalThatStaysSetAddNothingToTheSearch) {
+  const auto with_many_awaits = [](std::string ops) {
+    for (int stream = 2; stream < 40; ++stream) ops += "; " + std::to_string(stream) + ": await g";
+    return check(plain("A>B", ops + "; run B"), {.max_search_states = 5});
+  };
+  EXPECT_EQ(with_many_awaits("run A; record a; set g; 1: wait a; set g").verdict, Verdict::kOk);
+  EXPECT_EQ(findings_text(with_many_awaits("run A; set g; 1: set g")), "unordered A>B");
 }
 
 TEST(Signals, OrderedResetsNeedNoSearchAtAnySize) {

@@ -1,11 +1,9 @@
-// What a graph asks of a schedule. These pairs of working nodes are *owed*, the first to finish before the second
-// starts:
+// What a graph asks of a schedule. Of each *owed* pair of working nodes, one must finish before the other starts:
 //
 //   - the ends of each edge, passing through silent nodes;
 //   - each two that touch one buffer, one of them writing, in topological order;
-//   - with a launch stream, kEntry and each root, and each leaf and kExit. A root has no working ancestor, and a leaf
-//   no
-//     working descendant.
+//   - with a launch stream, kEntry and each root, and each leaf and kExit. A root has no working ancestor, and
+//     a leaf no working descendant.
 #pragma once
 
 #include <vector>

@@ -6,6 +6,7 @@ binary(
     deps = [
         "//formats:read",
         "//hip_backend",
+        "//model:bounds",
         "//model:notation",
         "//proptests:generators",
         "//sched:policies",

@@ -9,6 +9,7 @@
 #include "formats/json.h"
 #include "formats/read.h"
 #include "hip_backend/gpu_judges.h"
+#include "model/bounds.h"
 #include "model/checker.h"
 #include "model/notation.h"
 #include "proptests/generators.h"
@@ -19,9 +20,11 @@ namespace fenceline {
 namespace {
 
 constexpr int kDamagedSchedules = 1000;
+// The gaps between the kernels of a native graph on an H100.
+constexpr Timing kNativeTiming = {.launch_us = 0.9, .wait_us = 0, .signal_us = 0.15};
 
-Schedule schedule_with(std::string_view policy, const Graph& graph, const Timing& timing = {}) {
-  return find_builtin_policy(policy)->scheduler(graph, {.timing = timing});
+Schedule schedule_with(std::string_view policy, const Graph& graph, const PolicyOptions& options = {}) {
+  return find_builtin_policy(policy)->scheduler(graph, options);
 }
 
 // One of `segmented`'s, all of whose waits are needed, less one of them.
@@ -101,7 +104,7 @@ void time_graphs(Gpu& gpu, const Timing& timing, std::span<char*> paths) {
     native_rows += fmt::format("| {} | {:.0f} | {:.0f} |", name, gpu.native_makespan_us(graph),
                                gpu.native_makespan_us(prune(graph)));
     for (const std::string_view policy : {"segmented", "fast", "lean"}) {
-      const Report report = check(schedule_with(policy, graph, timing), {.timing = timing});
+      const Report report = check(schedule_with(policy, graph, {.timing = timing}), {.timing = timing});
       const double measured_us = gpu.makespan_us(report.schedule);
       const double error = 100 * (report.stats.makespan_us / measured_us - 1);
       errors.push_back(std::abs(error));
@@ -110,11 +113,15 @@ void time_graphs(Gpu& gpu, const Timing& timing, std::span<char*> paths) {
       if (policy != "segmented")
         native_rows += fmt::format(" {:.0f} |", gpu.native_makespan_us(rebuilt(report.schedule)));
     }
-    native_rows += '\n';
+    const Graph wide = rebuilt(schedule_with("fast", graph, {.streams = 16, .timing = kNativeTiming}));
+    native_rows +=
+        fmt::format(" {:.0f} | {:.0f} |\n", gpu.native_makespan_us(wide), critical_path_us(graph, kNativeTiming));
   }
   std::ranges::sort(errors);
   fmt::print("median error {:.1f}%, worst {:.1f}%\n", errors.at(errors.size() / 2), errors.back());
-  fmt::print("\n| Native graph | As given | Pruned | From fast | From lean |\n{}", native_rows);
+  fmt::print(
+      "\n| Native graph | As given | Pruned | From fast | From lean | From fast, 16 streams | Critical path |\n{}",
+      native_rows);
 }
 
 }  // namespace

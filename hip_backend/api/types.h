@@ -19,8 +19,8 @@ enum hipError_t : unsigned {
 };
 enum hiprtcResult : unsigned { HIPRTC_SUCCESS = 0 };
 enum hipMemcpyKind : unsigned { hipMemcpyHostToDevice = 1, hipMemcpyDeviceToHost = 2, hipMemcpyDeviceToDevice = 3 };
-enum hipMemAllocationType : unsigned { hipMemAllocationTypePinned = 1 };
-enum hipMemLocationType : unsigned { hipMemLocationTypeDevice = 1 };
+enum hipMemAllocationType : unsigned { hipMemAllocationTypeInvalid = 0, hipMemAllocationTypePinned = 1 };
+enum hipMemLocationType : unsigned { hipMemLocationTypeInvalid = 0, hipMemLocationTypeDevice = 1 };
 enum hipDeviceAttribute_t : unsigned { hipDeviceAttributeWallClockRate = 10017 };
 enum hipGraphInstantiateFlags : unsigned { hipGraphInstantiateFlagAutoFreeOnLaunch = 1 };
 

@@ -16,13 +16,14 @@ Tick Heads::blocker(Tick head) const {
   return 0;
 }
 
-size_t Heads::advance(std::vector<Tick>* trace, bool pass_choices) {
+template <class Passes>
+size_t Heads::advance_passing(Passes passes_choice, std::vector<Tick>* trace) {
   size_t work = 0;
   for (bool moved = true; moved;) {
     moved = false;
     for (const Tick& head : heads_) {
       for (++work; head != program_->never() && blocker(head) == 0; ++work) {
-        if (!pass_choices && program_->is_choice(head)) break;
+        if (program_->is_choice(head) && !passes_choice(program_->op(head))) break;
         if (trace != nullptr) trace->push_back(head);
         execute(head);
         moved = true;
@@ -30,6 +31,19 @@ size_t Heads::advance(std::vector<Tick>* trace, bool pass_choices) {
     }
   }
   return work;
+}
+
+size_t Heads::advance(std::vector<Tick>* trace) {
+  return advance_passing([](Op) { return false; }, trace);
+}
+
+size_t Heads::advance(const std::vector<bool>& signals, std::vector<Tick>* trace) {
+  return advance_passing(
+      [&](Op op) { return op.kind == OpKind::kAwait && signals[op.target] && program_->stays_set(op.target); }, trace);
+}
+
+void Heads::advance_past_choices(std::vector<Tick>& trace) {
+  advance_passing([](Op) { return true; }, &trace);
 }
 
 void Past::include(Tick tick, std::vector<Tick>& added) {

@@ -26,12 +26,15 @@ class Heads {
 
   void execute(Tick head) { heads_[program_->lane(head)] = neighbours_->next[head]; }
   // Executes all that can be without a choice, and lists it in `trace` if there is one. Returns a measure of its work.
-  size_t advance(std::vector<Tick>* trace = nullptr) { return advance(trace, /*pass_choices=*/false); }
+  size_t advance(std::vector<Tick>* trace = nullptr);
+  // The same, and also the awaits of those `signals` that are set for good: when they execute changes nothing.
+  size_t advance(const std::vector<bool>& signals, std::vector<Tick>* trace = nullptr);
   // The same, as if reusable signals never blocked.
-  void advance_past_choices(std::vector<Tick>& trace) { advance(&trace, /*pass_choices=*/true); }
+  void advance_past_choices(std::vector<Tick>& trace);
 
  private:
-  size_t advance(std::vector<Tick>* trace, bool pass_choices);
+  template <class Passes>
+  size_t advance_passing(Passes passes_choice, std::vector<Tick>* trace);
 
   const Program* program_;
   const Neighbours* neighbours_;

@@ -93,6 +93,7 @@ void Program::bind_signals() {
   }
   for (const Uses& uses : signals) {
     needs_search_.push_back(uses.awaited && (uses.sets > 1 || (uses.sets == 1 && uses.reset)));
+    stays_set_.push_back(!uses.reset);
     has_choices_ |= needs_search_.back();
   }
   for (Tick tick = kEntryTick + 1; tick < exit_tick_; ++tick) {

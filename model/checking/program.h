@@ -45,8 +45,7 @@ class Program {
   Lane queue(Lane lane) const { return queues_.empty() ? lane : queues_[lane]; }
   bool shares_queues() const { return !queues_.empty(); }
 
-  // Of a wait, its record. Of an await, the set that is certain to release it, or never() if there is none. Otherwise
-  // 0.
+  // Of a wait, its record. Of an await, the set that is certain to release it, or never() if none is. Otherwise 0.
   Tick source(Tick tick) const {
     const OpKind kind = op(tick).kind;
     return kind == OpKind::kWait || kind == OpKind::kAwait ? entries_[tick].link : 0;
@@ -63,6 +62,8 @@ class Program {
   // A choice is an op whose effect depends on when it executes: one on a reusable signal and, beside those, a fence.
   bool has_choices() const { return has_choices_; }
   bool needs_search(SignalId signal) const { return needs_search_[signal]; }
+  // Nothing resets it, so an await that can pass now can pass at any later time.
+  bool stays_set(SignalId signal) const { return stays_set_[signal]; }
   // Gives the awaits of the chosen signals their `sources`, which are by tick. Those signals are then no choices.
   void bind(const std::vector<bool>& signals, std::span<const Tick> sources);
   bool is_choice(Tick tick) const {
@@ -116,6 +117,7 @@ class Program {
   std::vector<Lane> queues_;
   std::vector<Tick> syncs_before_;
   std::vector<bool> needs_search_;
+  std::vector<bool> stays_set_;
   std::vector<NodeId> missing_;
   std::vector<NodeId> repeated_;
 };

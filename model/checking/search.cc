@@ -30,11 +30,11 @@ void lower_to(std::vector<Tick>& floor, const std::vector<Tick>& known) {
 
 }  // namespace
 
-std::vector<Tick> Search::State::path() const {
-  std::vector<Tick> choices;
-  for (const State* state = this; state->parent != nullptr; state = state->parent) choices.push_back(state->choice);
-  std::ranges::reverse(choices);
-  return choices;
+std::vector<const Search::State*> Search::State::path() const {
+  std::vector<const State*> states;
+  for (const State* state = this; state->parent != nullptr; state = state->parent) states.push_back(state);
+  std::ranges::reverse(states);
+  return states;
 }
 
 Search::Search(const Program& program, const Neighbours& neighbours, Queues queues, uint32_t max_states)
@@ -82,8 +82,10 @@ std::optional<Search::State> Search::after_choice(const State& state, Tick choic
   heads.assign(state.heads);
   if (heads.blocker(choice) != 0) return std::nullopt;
 
+  std::vector<bool> signals = state.signals;
+  if (op.kind == OpKind::kSet || op.kind == OpKind::kReset) signals[op.target] = op.kind == OpKind::kSet;
   heads.execute(choice);
-  work_ += heads.advance();
+  work_ += heads.advance(signals);
   Past past(program_, neighbours_);
   past.assign(state.past);
   std::vector<Tick> added;
@@ -91,13 +93,12 @@ std::optional<Search::State> Search::after_choice(const State& state, Tick choic
   work_ += added.size();
 
   State next{.heads = {heads.ticks().begin(), heads.ticks().end()},
-             .signals = state.signals,
+             .signals = std::move(signals),
              .published = state.published,
              .past = {past.ticks().begin(), past.ticks().end()},
              .parent = &state,
              .choice = choice};
   if (op.kind == OpKind::kFence) next.published = next.past;
-  if (op.kind == OpKind::kSet || op.kind == OpKind::kReset) next.signals[op.target] = op.kind == OpKind::kSet;
   return next;
 }
 
@@ -122,10 +123,10 @@ std::vector<Tick> Search::trace(const State& state) const {
   std::vector<Tick> ticks;
   Heads heads(program_, neighbours_, queues_);
   heads.advance(&ticks);
-  for (const Tick choice : state.path()) {
-    ticks.push_back(choice);
-    heads.execute(choice);
-    heads.advance(&ticks);
+  for (const State* step : state.path()) {
+    ticks.push_back(step->choice);
+    heads.execute(step->choice);
+    heads.advance(step->signals, &ticks);
   }
   return ticks;
 }

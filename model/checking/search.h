@@ -33,8 +33,8 @@ class Search {
     const std::vector<Tick>& known(Relation relation) const {
       return relation == Relation::kFinished ? past : published;
     }
-    // The choices that led here, first to last.
-    std::vector<Tick> path() const;
+    // The state after each choice that led here, first to last.
+    std::vector<const State*> path() const;
   };
 
   Search(const Program& program, const Neighbours& neighbours, Queues queues, uint32_t max_states);

@@ -54,8 +54,27 @@ RC_GTEST_PROP(Judges, CheckerFindsExactlyWhatSomeInterleavingShows, ()) {
   RC_ASSERT(findings_text(check(schedule)) == findings_text(schedule, all.findings));
 }
 
+// Asked for the verdict alone, the checker tries a quick proof first. Most of these schedules are plain enough for it.
+TEST(Judges, TheVerdictAloneIsThatOfTheFullReport) {
+  const ScheduleFeatures near_plain = {.signals = false, .resets = false, .fences = false, .syncs = false};
+  std::map<Verdict, int> seen;
+  for (uint64_t index = 0; index < 60'000; ++index) {
+    Random random = Random::for_case(1, index);
+    const ScheduleOptions plain = {
+        .max_nodes = 9, .max_streams = 5, .graph_features = FeatureSet::kernels(), .features = near_plain};
+    const Report full = check(random_schedule(random, index % 8 == 0 ? ScheduleOptions() : plain));
+    const Report quick = check(full.schedule, CheckOptions::verdict_only());
+    ASSERT_EQ(std::tuple(findings_text(quick), quick.stats.streams, quick.stats.waits),
+              std::tuple(findings_text(full), full.stats.streams, full.stats.waits))
+        << "case " << index << " of seed 1";
+    ++seen[full.verdict];
+  }
+  EXPECT_GT(std::min(seen[Verdict::kOk], seen[Verdict::kFault]), 10'000);
+}
+
 RC_GTEST_PROP(Judges, TheyAgreeOnTheWholeRelationOfLargerSchedules, ()) {
   const Schedule schedule = *gen::schedule({.max_nodes = 40, .max_streams = 9, .features = {.resets = false}});
+  RC_PRE(check(schedule, CheckOptions::verdict_only()).notes.empty());
   const NodeOrder checked = happens_before(schedule);
   RC_ASSERT(checked == simulated_order(schedule));
 }
