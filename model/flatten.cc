@@ -55,8 +55,10 @@ struct Unfolded {
   // The outermost nodes keep their ids, as do inner nodes whose id is used once.
   void make_names_unique(uint32_t outermost) {
     boost::unordered_flat_map<std::string, uint32_t> uses;
+    uses.reserve(nodes.size());
     for (const Node& node : nodes) ++uses[node.id];
     boost::unordered_flat_set<std::string> paths;
+    paths.reserve(nodes.size() - outermost);
     for (size_t node = outermost; node < nodes.size(); ++node) {
       std::string& id = nodes[node].id;
       if (uses[id] == 1) continue;
@@ -77,11 +79,13 @@ void GraphBuilder::flatten() {
 
   const Graph nested(data_);
   Unfolded unfolded;
+  unfolded.nodes.reserve(next);
   unfolded.unfold(nested, kNoNode, kNoNode);
   unfolded.sort(nested, 0);
   unfolded.make_names_unique(size());
 
   GraphBuilder flat;
+  flat.reserve(next, /*edges=*/0);
   for (Node& node : unfolded.nodes) {
     if (node.kind == NodeKind::kChild) node.kind = NodeKind::kEmpty;
     flat.add_node(node);

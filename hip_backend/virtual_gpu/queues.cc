@@ -85,7 +85,7 @@ Work decode(const Packet& packet) {
 
 void consume_packets(Queue& queue) {
   amd_queue_t& abi = queue.abi;
-  while (abi.read_dispatch_id < abi.write_dispatch_id) {
+  while (abi.read_dispatch_id < hsa_queue_load_write_index_scacquire(&abi.hsa_queue)) {
     Packet& packet = static_cast<Packet*>(abi.hsa_queue.base_address)[abi.read_dispatch_id % abi.hsa_queue.size];
     // A slot can be reserved and not yet written.
     if ((std::atomic_ref(packet.header).load(std::memory_order_acquire) & 0xff) == HSA_PACKET_TYPE_INVALID) return;
@@ -95,7 +95,7 @@ void consume_packets(Queue& queue) {
     // Every type keeps its completion signal in the last eight bytes.
     submit(queue, std::move(work), packet.barrier.completion_signal);
     packet.header = HSA_PACKET_TYPE_INVALID;
-    abi.read_dispatch_id = abi.read_dispatch_id + 1;
+    __atomic_store_n(&abi.read_dispatch_id, abi.read_dispatch_id + 1, __ATOMIC_RELEASE);
   }
 }
 
@@ -124,9 +124,9 @@ hsa_status_t hsa_queue_destroy(hsa_queue_t* queue) {
 
 hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t*, hsa_amd_queue_priority_t) { return kOk; }
 
+// The indices are asked for with every packet, so they go without the lock.
 uint64_t hsa_queue_load_read_index_relaxed(const hsa_queue_t* queue) {
-  const Lock lock = enter();
-  return queue_of(queue).abi.read_dispatch_id;
+  return __atomic_load_n(&queue_of(queue).abi.read_dispatch_id, __ATOMIC_ACQUIRE);
 }
 
 uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t* queue) {
@@ -134,14 +134,11 @@ uint64_t hsa_queue_load_read_index_scacquire(const hsa_queue_t* queue) {
 }
 
 uint64_t hsa_queue_add_write_index_screlease(const hsa_queue_t* queue, uint64_t count) {
-  const Lock lock = enter();
-  const uint64_t before = queue_of(queue).abi.write_dispatch_id;
-  queue_of(queue).abi.write_dispatch_id = before + count;
-  return before;
+  return __atomic_fetch_add(&queue_of(queue).abi.write_dispatch_id, count, __ATOMIC_RELEASE);
 }
 
 uint64_t hsa_queue_load_write_index_relaxed(const hsa_queue_t* queue) {
-  return hsa_queue_add_write_index_screlease(queue, 0);
+  return __atomic_load_n(&queue_of(queue).abi.write_dispatch_id, __ATOMIC_ACQUIRE);
 }
 uint64_t hsa_queue_load_write_index_scacquire(const hsa_queue_t* queue) {
   return hsa_queue_load_write_index_relaxed(queue);

@@ -18,11 +18,6 @@ bool Condition::met() const {
   }
 }
 
-State& state() {
-  static auto* const instance = new State;
-  return *instance;
-}
-
 Lock enter() {
   Lock lock(state().mutex);
   ++state().calls;

@@ -1,4 +1,4 @@
-// What the virtual GPU's HSA entry points share. One lock guards it all.
+// What the virtual GPU's HSA entry points share. One lock guards all but the queues' indices.
 #pragma once
 
 #include <hsa/amd_hsa_queue.h>
@@ -105,7 +105,10 @@ struct State {
 };
 
 // Never destroyed, since the runtime calls in from its own exit handlers.
-State& state();
+inline State& state() {
+  static auto* const instance = new State;
+  return *instance;
+}
 
 // Each entry point that touches shared state starts with this.
 Lock enter();

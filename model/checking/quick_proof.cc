@@ -1,6 +1,5 @@
 #include "model/checking/quick_proof.h"
 
-#include <algorithm>
 #include <array>
 #include <bit>
 #include <vector>
@@ -8,12 +7,12 @@
 namespace fenceline::checking {
 namespace {
 
-constexpr uint32_t kStreams = 4;
+// Each pass covers a band of streams. Past two bands, ClockSweep is the faster.
+constexpr uint32_t kBand = 4;
+constexpr uint32_t kStreams = 2 * kBand;
 // How many runs of each stream have finished. A node's includes its own, so it is before those whose clocks cover it.
-using Clock [[gnu::vector_size(kStreams * sizeof(uint32_t))]] = uint32_t;
+using Clock [[gnu::vector_size(kBand * sizeof(uint32_t))]] = uint32_t;
 
-constexpr std::array<Clock, kStreams> kOneRun = {Clock{1, 0, 0, 0}, Clock{0, 1, 0, 0}, Clock{0, 0, 1, 0},
-                                                 Clock{0, 0, 0, 1}};
 // By OpKind.
 static_assert(OpKind::kRun == OpKind{0} && OpKind::kRecord == OpKind{1} && OpKind::kWait == OpKind{2});
 constexpr std::array<Clock, 3> kIfRun = {~Clock{}, Clock{}, Clock{}};
@@ -24,18 +23,17 @@ Clock earlier(Clock a, Clock b) { return a < b ? a : b; }
 // Zero just if `clock` covers `other`.
 Clock shortfall(Clock clock, Clock other) { return later(clock, other) - clock; }
 
-bool may_be_plain(const Schedule& schedule) {
-  const Graph& flat = schedule.graph.flat();
-  return schedule.launch_stream.value_or(kStreams) < kStreams && !flat.has_silent_nodes() && flat.buffer_count() == 0;
-}
+struct Seen {
+  // A bit for each.
+  uint32_t streams = 0;
+  uint32_t runs = 0;
+  uint32_t waits = 0;
+};
 
-}  // namespace
-
-std::optional<PlainCounts> quick_proof(const Schedule& schedule) {
-  if (!may_be_plain(schedule)) return std::nullopt;
+// Absent unless the schedule is plain and keeps each owed pair whose first node is on a stream of the band.
+std::optional<Seen> prove_band(const Schedule& schedule, StreamId first_stream) {
   const Graph& flat = schedule.graph.flat();
   const size_t nodes = flat.size();
-  if (schedule.ops.size() < nodes) return std::nullopt;
   // Each event needs an op that is no run, and most have a record and a wait.
   const size_t most_events = schedule.ops.size() - nodes;
   const std::array<size_t, 3> first_slot = {0, nodes, nodes};
@@ -43,12 +41,12 @@ std::optional<PlainCounts> quick_proof(const Schedule& schedule) {
   // Of the nodes, then of the events.
   std::vector<Clock> clocks(nodes + most_events / 2);
 
+  std::array<Clock, kStreams> one_run{};
+  for (uint32_t lane = 0; lane < kBand; ++lane) one_run[first_stream + lane][lane] = 1;
   const StreamId launch = *schedule.launch_stream;
   std::array<Clock, kStreams> streams{};
-  streams[launch] = kOneRun[launch];
-  uint32_t used_streams = 0;
-  uint32_t runs = 0;
-  uint32_t waits = 0;
+  streams[launch] = one_run[launch];
+  Seen seen;
   for (const Op op : schedule.ops) {
     const auto kind = static_cast<size_t>(op.kind);
     if (op.kind > OpKind::kWait || op.any_order || op.stream >= kStreams) return std::nullopt;
@@ -59,12 +57,12 @@ std::optional<PlainCounts> quick_proof(const Schedule& schedule) {
     }
     Clock& target = clocks[first_slot[kind] + op.target];
     const Clock awaited = target & kIfWait[kind];
-    const Clock now = later(streams[op.stream], awaited) + (kOneRun[op.stream] & kIfRun[kind]);
+    const Clock now = later(streams[op.stream], awaited) + (one_run[op.stream] & kIfRun[kind]);
     streams[op.stream] = now;
     target = awaited | (now & ~kIfWait[kind]);
-    used_streams |= 1U << op.stream;
-    runs += op.kind == OpKind::kRun;
-    waits += op.kind == OpKind::kWait;
+    seen.streams |= 1U << op.stream;
+    seen.runs += op.kind == OpKind::kRun;
+    seen.waits += op.kind == OpKind::kWait;
   }
 
   Clock first = ~Clock{};
@@ -73,12 +71,23 @@ std::optional<PlainCounts> quick_proof(const Schedule& schedule) {
     first = earlier(first, clock);
     last = later(last, clock);
   }
-  // A node that never ran has seen nothing of kEntry either. With none missing, none can have run twice.
-  if (first[launch] == 0 || runs != nodes) return std::nullopt;
-  Clock owed = shortfall(streams[launch], last);
+  Clock owed = shortfall(first, one_run[launch]) | shortfall(streams[launch], last);
   for (const auto [from, to] : flat.edges()) owed |= shortfall(clocks[to], clocks[from]);
   if ((owed[0] | owed[1] | owed[2] | owed[3]) != 0) return std::nullopt;
-  return PlainCounts{.streams = static_cast<uint32_t>(std::popcount(used_streams)), .waits = waits};
+  return seen;
+}
+
+}  // namespace
+
+std::optional<PlainCounts> quick_proof(const Schedule& schedule) {
+  const Graph& flat = schedule.graph.flat();
+  const bool may_be_plain = schedule.launch_stream.value_or(kBand) < kBand && schedule.ops.size() >= flat.size() &&
+                            !flat.has_silent_nodes() && flat.buffer_count() == 0;
+  const std::optional<Seen> seen = may_be_plain ? prove_band(schedule, 0) : std::nullopt;
+  // A node that never ran has not seen kEntry. With none missing, this count shows that none ran twice.
+  if (!seen || seen->runs != flat.size()) return std::nullopt;
+  if (seen->streams >> kBand != 0 && !prove_band(schedule, kBand)) return std::nullopt;
+  return PlainCounts{.streams = static_cast<uint32_t>(std::popcount(seen->streams)), .waits = seen->waits};
 }
 
 }  // namespace fenceline::checking

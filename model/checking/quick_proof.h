@@ -1,5 +1,5 @@
-// Most schedules that are checked are right, and plain: runs, records and waits on four streams. Their clocks fit one
-// vector register, so one pass without branches proves them. It never reports a fault: Analysis decides all the rest.
+// Most schedules that are checked are right, and plain: runs, records and waits on a few streams. Four streams' clocks
+// fit one vector register, so a pass without branches proves them. It reports no fault: Analysis decides all the rest.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,8 @@
 namespace fenceline::checking {
 
 struct PlainCounts {
-  uint32_t streams;
-  uint32_t waits;
+  uint32_t streams = 0;
+  uint32_t waits = 0;
 };
 
 // Absent if the schedule is not plain, or not right.

@@ -60,8 +60,10 @@ TEST(Judges, TheVerdictAloneIsThatOfTheFullReport) {
   std::map<Verdict, int> seen;
   for (uint64_t index = 0; index < 60'000; ++index) {
     Random random = Random::for_case(1, index);
-    const ScheduleOptions plain = {
-        .max_nodes = 9, .max_streams = 5, .graph_features = FeatureSet::kernels(), .features = near_plain};
+    const ScheduleOptions plain = {.max_nodes = 9,
+                                   .max_streams = random.between(2, 9),
+                                   .graph_features = FeatureSet::kernels(),
+                                   .features = near_plain};
     const Report full = check(random_schedule(random, index % 8 == 0 ? ScheduleOptions() : plain));
     const Report quick = check(full.schedule, CheckOptions::verdict_only());
     ASSERT_EQ(std::tuple(findings_text(quick), quick.stats.streams, quick.stats.waits),
