@@ -25,7 +25,12 @@ struct NameIndex::Table {
 
     static std::string_view name(std::string_view text) { return text; }
     std::string_view name(uint32_t position) const { return (*entries)[position].name; }
-    size_t operator()(auto key) const { return boost::hash<std::string_view>()(name(key)); }
+    // The high bits choose the place. Names that differ only in their last byte tend to be used together, so they
+    // share one, which spares a large set most of its cache misses.
+    size_t operator()(auto key) const {
+      const std::string_view text = name(key);
+      return text.empty() ? 0 : boost::hash<std::string_view>()(text.substr(0, text.size() - 1)) + text.back();
+    }
     bool operator()(auto a, auto b) const { return name(a) == name(b); }
   };
 
