@@ -63,13 +63,19 @@ void time_command(benchmark::State& state, const std::vector<std::string>& words
   arguments.reserve(words.size() + 1);
   for (const std::string& word : words) arguments.push_back(word.c_str());
   arguments.push_back(nullptr);
-  while (state.KeepRunning()) {
+  const auto run = [&] {
     fs::remove(output);
-    const rusage usage = in_child([&] {
-      if (std::freopen(output.c_str(), "w", stdout) != nullptr)
+    return in_child([&] {
+      if (std::freopen(output.c_str(), "w", stdout) != nullptr) {
         execv(arguments[0], const_cast<char**>(arguments.data()));
+      }
       _exit(1);
     });
+  };
+  // Untimed: in a virtual machine, the first to use a page pays for the host's finding one.
+  run();
+  while (state.KeepRunning()) {
+    const rusage usage = run();
     state.SetIterationTime(seconds(usage));
     state.counters["peak_MB"] = usage.ru_maxrss / 1024.0;
   }
@@ -108,7 +114,7 @@ void add_commands() {
   }
   for (const char* command : {"prune", "schedule", "check"}) {
     add_command(command, windowed("last-50", 100'000, 50), /*iterations=*/10);
-    add_command(command, windowed("last-50", 1'000'000, 50), /*iterations=*/3);
+    add_command(command, windowed("last-50", 1'000'000, 50), /*iterations=*/10);
   }
 }
 
@@ -154,7 +160,7 @@ void add_spin(const Input& input) {
                                      std::stod(output.substr(output.rfind('\n', output.find("states, stored"))));
                                })
       ->UseManualTime()
-      ->Iterations(100)
+      ->Iterations(500)
       ->Unit(benchmark::kMicrosecond);
   benchmark::RegisterBenchmark("spin_rival_checker/" + input.name, [=](benchmark::State& state) {
     const Schedule checked = schedule();

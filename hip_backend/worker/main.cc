@@ -4,6 +4,7 @@
 // Starting a runtime takes most of a second, and a faulty one can crash on every other graph. So on the virtual GPU the
 // started process only forks: a child serves, and when it dies the parent says so and forks another.
 #include <dlfcn.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -90,6 +91,9 @@ class Worker {
 };
 
 virtual_gpu::Control* load_virtual_gpu() {
+  // Its threads wake each other with its lock held. A batch thread does not pre-empt its waker, only to block again.
+  const sched_param no_priority{};
+  sched_setscheduler(0, SCHED_BATCH, &no_priority);
   void* library = dlopen("/proc/self/fd/4", RTLD_NOW | RTLD_GLOBAL);
   if (library == nullptr) throw Undecided(std::string("cannot load the virtual GPU: ") + dlerror());
   return reinterpret_cast<decltype(&fenceline_virtual_gpu)>(dlsym(library, "fenceline_virtual_gpu"))();
