@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -25,6 +26,7 @@ using std::chrono::milliseconds;
 using std::chrono::steady_clock;
 
 constexpr size_t kMaxLine = size_t{1} << 30;
+constexpr unsigned long kQueryPersonality = 0xffffffff;
 
 int checked(int result, const char* call) {
   if (result < 0) throw std::system_error(errno, std::generic_category(), call);
@@ -69,8 +71,12 @@ int spawn(const Command& command, std::array<int, 3> standard, bool own_group, p
   std::vector<std::string> arguments = command.arguments;
   if (!command.directory.empty()) arguments.insert(arguments.begin(), {"env", "-C", command.directory});
   std::vector<std::string> environment = environment_of(command);
+  // A child inherits the personality of the thread that starts it.
+  const int ours = personality(kQueryPersonality);
+  if (command.repeats_addresses) personality(ours | ADDR_NO_RANDOMIZE);
   const int error = posix_spawnp(&pid, arguments.front().c_str(), &actions, &attributes, c_strings(arguments).data(),
                                  c_strings(environment).data());
+  personality(ours);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   for (const int source : sources) close(source);

@@ -20,6 +20,8 @@ struct Command {
   std::vector<int> descriptors;
   // Its standard error is ours, unless it is kept to explain a crash.
   bool keep_errors = false;
+  // As under a debugger, it gets the same addresses each time, where the system allows that.
+  bool repeats_addresses = false;
   std::string directory;
 };
 

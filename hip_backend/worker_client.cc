@@ -98,7 +98,9 @@ void WorkerClient::start() {
   Command command{.arguments = {"/proc/self/fd/3", mode, runtime_.library, std::to_string(options_.timeout.count())},
                   .environment = revealing_environment(options_.device),
                   .descriptors = worker_files(options_),
-                  .keep_errors = getenv("AMD_LOG_LEVEL") == nullptr && getenv("FENCELINE_PRINT_PACKETS") == nullptr};
+                  .keep_errors = getenv("AMD_LOG_LEVEL") == nullptr && getenv("FENCELINE_PRINT_PACKETS") == nullptr,
+                  // A runtime's memory pool goes through tables that are keyed by address.
+                  .repeats_addresses = options_.device != HipDevice::kGpu};
   for (const auto& [name, value] : settings_) command.environment[name] = value;
   if (runtime_.loader) {
     command.arguments.insert(command.arguments.begin(),

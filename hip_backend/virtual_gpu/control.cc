@@ -3,7 +3,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <fstream>
 #include <thread>
 #include <utility>
 
@@ -18,16 +17,9 @@ static_assert(kReleaseScopeShift == HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE);
 static_assert(kSystemScope == HSA_FENCE_SCOPE_SYSTEM);
 
 constexpr auto kWatchdogTick = std::chrono::milliseconds(20);
-// How many ticks without a call end a hold. A host that spins gets longer, as it may just be computing or waiting for a
-// processor.
+// How many ticks without a call end a hold. A host that spins gets longer: it may just be busy, or lack a processor.
 constexpr int kSleepingTicks = 3;
 constexpr int kSpinningTicks = 250;
-
-bool is_asleep(pid_t thread) {
-  std::string status;
-  std::getline(std::ifstream("/proc/self/task/" + std::to_string(thread) + "/stat"), status);
-  return status.substr(status.rfind(')') + 1).starts_with(" S");
-}
 
 class Controller final : public Control {
  public:
@@ -99,6 +91,7 @@ class Controller final : public Control {
   // Runs handlers, and is the watchdog: the runtime also blocks on locks of its own, which HSA never sees.
   void serve() {
     Lock lock(state().mutex);
+    state().handler_thread = syscall(SYS_gettid);
     int quiet_ticks = 0;
     int sleeping_ticks = 0;
     while (!stopping_) {

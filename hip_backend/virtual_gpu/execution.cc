@@ -76,6 +76,20 @@ void wake_handler_thread() {
   if (!state().handler_running && due_handler() != state().handlers.end()) state().handlers_due.notify_one();
 }
 
+// What the runtime submits next depends on which of its handlers have run, so in a recording they all run first. One
+// that sleeps may want a lock that the host holds, and is left to run later.
+void let_handlers_catch_up(Lock& lock) {
+  const auto caught_up = [] { return !state().handler_running && due_handler() == state().handlers.end(); };
+  while (!state().progress.wait_for(lock, std::chrono::milliseconds(1), caught_up)) {
+    if (!state().handler_running) continue;
+    const pid_t thread = state().handler_thread;
+    lock.unlock();
+    const bool is_blocked = is_asleep(thread);
+    lock.lock();
+    if (is_blocked) return;
+  }
+}
+
 }  // namespace
 
 void submit(Queue& queue, Work work, hsa_signal_t completion) {
@@ -110,6 +124,7 @@ void block_on(const Condition& condition, Lock& lock) {
     state().progress.wait(lock);
   }
   wake_handler_thread();
+  if (state().held && !in_handler()) let_handlers_catch_up(lock);
 }
 
 bool run_one_handler(Lock& lock) {

@@ -154,9 +154,10 @@ hsa_status_t hsa_amd_vmem_address_reserve_align(void** out, size_t bytes, uint64
 
 hsa_status_t hsa_amd_vmem_address_free(void* address, size_t) { return hsa_amd_memory_pool_free(address); }
 
-hsa_status_t hsa_amd_vmem_handle_create(hsa_amd_memory_pool_t pool, size_t, hsa_amd_memory_type_t, uint64_t,
+// The runtime files a handle as the address of a block of its size, so that range must overlap no other.
+hsa_status_t hsa_amd_vmem_handle_create(hsa_amd_memory_pool_t pool, size_t bytes, hsa_amd_memory_type_t, uint64_t,
                                         hsa_amd_vmem_alloc_handle_t* out) {
-  return allocate(kPageBytes, Pool::of(pool).agent, reinterpret_cast<void**>(&out->handle));
+  return allocate(bytes, Pool::of(pool).agent, reinterpret_cast<void**>(&out->handle));
 }
 
 hsa_status_t hsa_amd_vmem_handle_release(hsa_amd_vmem_alloc_handle_t handle) {

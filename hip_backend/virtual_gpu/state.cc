@@ -1,6 +1,7 @@
 #include "hip_backend/virtual_gpu/state.h"
 
 #include <chrono>
+#include <fstream>
 
 namespace fenceline::virtual_gpu {
 
@@ -33,6 +34,12 @@ hsa_status_t unsupported(std::string_view what, int attribute) {
 }
 
 int refuse_call(std::string_view name) { return unsupported(name); }
+
+bool is_asleep(pid_t thread) {
+  std::string status;
+  std::getline(std::ifstream("/proc/self/task/" + std::to_string(thread) + "/stat"), status);
+  return status.substr(status.rfind(')') + 1).starts_with(" S");
+}
 
 uint64_t now_ns() { return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 

@@ -99,6 +99,7 @@ struct State {
   Queue copies;
   std::deque<Handler> handlers;
   bool handler_running = false;
+  pid_t handler_thread = 0;
   // The handler thread waits for the first, and blocked hosts for the second.
   std::condition_variable handlers_due;
   std::condition_variable progress;
@@ -123,6 +124,7 @@ hsa_status_t put(void* out, const Value& value) {
   return kOk;
 }
 
+bool is_asleep(pid_t thread);
 uint64_t now_ns();
 
 }  // namespace fenceline::virtual_gpu

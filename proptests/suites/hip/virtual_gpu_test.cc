@@ -64,6 +64,15 @@ TEST_P(Runtime, EveryKindOfNodeIsRecognisedInANativeGraph) {
   EXPECT_EQ(runs, "KSCUHRWgL");
 }
 
+TEST_P(Runtime, ManyAllocationsDoNotOverlap) {
+  const auto policy = make_hip_policy(options());
+  std::string graph = "K";
+  for (int node = 0; node < 60; ++node) {
+    graph += ">m" + std::to_string(node) + ":alloc";
+    ASSERT_EQ(findings_text(judged(*policy, graph)), "ok") << graph;
+  }
+}
+
 TEST_P(Runtime, AGraphOnTwoDevicesIsNeverOkByAccident) {
   const auto policy = make_hip_policy(options());
   const Report report = judged(*policy, "A>B@1");

@@ -26,7 +26,8 @@ TEST_F(RuntimeCommands, TheDefaultRunPassesWithEveryKindOfNode) {
 }
 
 TEST_F(RuntimeCommands, WhichWorkerServedACaseDoesNotShowInTheResult) {
-  for (const std::string run : {"fenceline fuzz --json", "fenceline fuzz --json --policy hip --kinds kernel"}) {
+  for (const std::string run : {"fenceline fuzz --json", "fenceline fuzz --json --policy hip --kinds kernel",
+                                "fenceline fuzz --json --policy hip --kinds kernel,alloc,free --cases 300"}) {
     EXPECT_EQ(sh(run + " --jobs 1").out, sh(run + " --jobs 3").out);
   }
 }
