@@ -45,9 +45,13 @@ fs::path cache_folder() {
   if (const std::string cache = variable("XDG_CACHE_HOME"); !cache.empty())
     return fs::path(cache) / "fenceline/runtimes";
   // Bazel points a test's HOME at a scratch folder.
-  std::string home = variable("TEST_TMPDIR").empty() ? variable("HOME") : "";
-  if (const passwd* user = getpwuid(getuid()); home.empty() && user != nullptr) home = user->pw_dir;
-  return fs::path(home) / ".cache/fenceline/runtimes";
+  const std::string home = variable("TEST_TMPDIR").empty() ? variable("HOME") : "";
+  // Asked once, since getpwuid is not for several threads.
+  static const std::string account_home = [] {
+    const passwd* user = getpwuid(getuid());
+    return user == nullptr ? "" : user->pw_dir;
+  }();
+  return fs::path(home.empty() ? account_home : home) / ".cache/fenceline/runtimes";
 }
 
 Runtime runtime_of_library(std::string name, const fs::path& library) {

@@ -1,5 +1,5 @@
 // The one source of chance. Unlike <random>'s distributions, it gives the same numbers with every standard library,
-// so a seed replays anywhere.
+// so a seed replays anywhere. Draw once in an expression: the order of operands and arguments varies with the build.
 #pragma once
 
 #include <cstdint>

@@ -33,7 +33,10 @@ void draw_costs(Shape& shape, bool may_be_even, Random& random) {
   if (style == 0) return;
   for (double& cost : shape.costs_us) {
     if (style == 1) cost = random.between(1, 20);
-    if (style == 2) cost = random.between(4, 7) * (1U << random.below(8)) / 8.0;
+    if (style == 2) {
+      const uint32_t eighths = random.between(4, 7);
+      cost = eighths * (1U << random.below(8)) / 8.0;
+    }
     if (style == 3) cost = random.one_in(8) ? random.between(50, 500) : random.between(may_be_even ? 0 : 1, 3);
   }
 }
@@ -133,7 +136,8 @@ class Furnisher {
       if (nodes_[node].kind == NodeKind::kAlloc) draw_lifetime(node);
       if (features_.has(Feature::kBuffers) && random_.one_in(4)) draw_ordered_uses(node);
       if (features_.has(Feature::kConflicts) && random_.one_in(3)) {
-        touch(node, "shared" + std::to_string(random_.below(1 + shape_.nodes / 8)), random_.one_in(2));
+        const bool writes = random_.one_in(2);
+        touch(node, "shared" + std::to_string(random_.below(1 + shape_.nodes / 8)), writes);
       }
     }
   }

@@ -14,6 +14,16 @@
 namespace fenceline {
 namespace {
 
+// Stored baselines and replay commands name graphs by seed, so every build and release must draw the same ones.
+TEST(Seeds, DrawTheGraphsThatTheyAlwaysHave) {
+  uint64_t digest = 0;
+  for (uint64_t index = 0; index < 500; ++index) {
+    const Case drawn = case_at(/*seed=*/1, index, {.features = FeatureSet::all().with(Feature::kConflicts)});
+    for (const char letter : graph_text(drawn.graph)) digest = digest * 131 + letter + drawn.streams;
+  }
+  EXPECT_EQ(digest, 7550727817897199246U);
+}
+
 TEST(Shapes, EachFamilyGivesTheSizeAskedForWithEdgesLeadingUp) {
   Random random(1);
   for (const Family family : kFamilies) {

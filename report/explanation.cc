@@ -125,11 +125,14 @@ std::string witness_ending(const Names& names, const Finding& finding) {
 Lines witness_lines(const Names& names, const Finding& finding) {
   const std::vector<Move> moves = moves_of(names, finding.witness);
   const size_t digits = std::to_string(moves.size()).size();
+  size_t stream_digits = 2;
+  for (const auto [op, verb] : moves)
+    stream_digits = std::max(stream_digits, fmt::formatted_size("{}", names.op(op).stream));
   Lines lines = abridged(moves.size(), 3, 9, "steps", [&](size_t index) {
     const auto [op, verb] = moves[index];
     const std::string action = fmt::format("{} {}", verb, short_name(names.target(op)));
-    const std::string line = fmt::format("{:>{}}. stream {:<2} {:<24} {}", index + 1, digits, names.op(op).stream,
-                                         action, names.position_text(op));
+    const std::string line = fmt::format("{:>{}}. stream {:<{}} {:<24} {}", index + 1, digits, names.op(op).stream,
+                                         stream_digits, action, names.position_text(op));
     return line.substr(0, line.find_last_not_of(' ') + 1);
   });
   if (const std::string ending = witness_ending(names, finding); !lines.empty() && !ending.empty()) {

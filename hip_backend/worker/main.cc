@@ -132,6 +132,9 @@ bool has_one_thread() {
 }  // namespace
 }  // namespace fenceline::hip
 
+// ROCm 7.2.4 takes its own locks in differing orders, which under ThreadSanitizer would pass for its crash.
+extern "C" const char* __tsan_default_suppressions() { return "deadlock:libamdhip64.so"; }
+
 int main(int count, char** arguments) {
   if (count != 4) return 2;
   fenceline::hip::run(arguments[1], arguments[2], std::stol(arguments[3]));

@@ -101,12 +101,14 @@ void mutate(std::string& text, Random& random, const std::vector<std::string>& f
     case 0:
       text.erase(at, random.between(1, 30));
       break;
-    case 1:
-      text.replace(at, random.below(3), random.pick(kPieces));
-      break;
-    case 2:
-      text.insert(at, donor.substr(random.below(donor.size() + 1), random.between(1, 80)));
-      break;
+    case 1: {
+      const size_t length = random.below(3);
+      text.replace(at, length, random.pick(kPieces));
+    } break;
+    case 2: {
+      const size_t from = random.below(donor.size() + 1);
+      text.insert(at, donor.substr(from, random.between(1, 80)));
+    } break;
     case 3:
       text.replace(at, 1, 1, static_cast<char>(random.below(256)));
       break;

@@ -30,8 +30,8 @@ Schedule schedule_at(uint64_t index) {
   for (;;) {
     const GeneratorOptions options{
         .features = FeatureSet::all().with(Feature::kConflicts), .min_nodes = 2, .max_nodes = 6};
-    Schedule schedule =
-        right_schedule(random_graph(random, options), random.between(2, kMaxStreams), random, /*signals=*/true);
+    const uint32_t streams = random.between(2, kMaxStreams);
+    Schedule schedule = right_schedule(random_graph(random, options), streams, random, /*signals=*/true);
     for (uint64_t changes = index % 4; changes > 0; --changes) schedule = damaged(schedule, random);
     if (schedule.ops.size() <= 32 && std::ranges::contains(schedule.ops, OpKind::kAwait, &Op::kind)) return schedule;
   }

@@ -135,7 +135,8 @@ TEST(CyclesQueue, RepairedItPassesEveryCheckOnTheRealRuntime) {
       const StreamId queue = random.below(3);
       const int work = random.one_in(8) ? random.pick(std::array{0, -1, INT32_MAX}) : random.between(1, 5000);
       if (random.one_in(6)) device.copy(queue, random.one_in(6) ? 700 : 0);
-      device.enqueue(queue, {random.one_in(2), 32U << random.below(4)}, work, std::vector<int>(random.below(21)));
+      const std::vector<int> arguments(random.below(21));
+      device.enqueue(queue, {random.one_in(2), 32U << random.below(4)}, work, arguments);
       if (random.one_in(4)) device.synchronize(queue);
     }
     RC_ASSERT(broken_checks(device.history(), device.schedule(), driver.stack_threads).empty());

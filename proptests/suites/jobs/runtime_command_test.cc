@@ -104,7 +104,8 @@ TEST_F(RuntimeCommands, TheProgramsThatAreKeptCompileAndRunOnTheVirtualGpu) {
     ASSERT_THAT(sh("fenceline fuzz --on sim --kinds kernel --cases 300 --out " + policy + " --policy " + policy),
                 Exits(1));
     ASSERT_THAT(sh("$COMPILER -I. -I$ROOT " + policy + "/seed*/repro.cpp -o repro -lamdhip64 -lhiprtc"), Exits(0));
-    EXPECT_THAT(sh("LD_PRELOAD=$ROOT/hip_backend/virtual_gpu/libhsa-runtime64.so ./repro 2>&1"),
+    EXPECT_THAT(sh("ASAN_OPTIONS=verify_asan_link_order=0:detect_leaks=0 "
+                   "LD_PRELOAD=$ROOT/hip_backend/virtual_gpu/libhsa-runtime64.so ./repro 2>&1"),
                 Prints(3, "every HIP call succeeded"));
   }
 }

@@ -34,7 +34,8 @@ Schedule signal_soup(Random& random) {
     const std::array choices = {Op::set(stream, signal),   Op::set(stream, signal),
                                 Op::await(stream, signal), Op::await(stream, signal),
                                 Op::reset(stream, signal), Op::fence(stream, Scope::kSystem)};
-    schedule.ops.insert(schedule.ops.begin() + random.below(schedule.ops.size() + 1), random.pick(choices));
+    const Op op = random.pick(choices);
+    schedule.ops.insert(schedule.ops.begin() + random.below(schedule.ops.size() + 1), op);
   }
   if (random.one_in(6)) schedule.queues = {{1, 0}};
   return schedule;

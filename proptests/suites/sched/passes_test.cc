@@ -73,7 +73,7 @@ RC_GTEST_PROP(Segments, AreTheLongestGluedChains, ()) {
     const Ids nodes = ids(segments.nodes[segment]);
     for (size_t at = 0; at < nodes.size(); ++at) {
       RC_ASSERT(segments.segment_of[nodes[at]] == segment);
-      RC_ASSERT(at == 0U || glued(graph, nodes[at - 1], nodes[at]));
+      if (at > 0) RC_ASSERT(glued(graph, nodes[at - 1], nodes[at]));
     }
     Ids deps;
     for (const NodeId other : graph.predecessors(nodes.front())) deps.push_back(segments.segment_of[other]);

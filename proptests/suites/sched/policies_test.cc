@@ -69,7 +69,7 @@ TEST(OurPolicies, RemovingAnyOneWaitIsCaught) {
       for (OpId op = 0; op < schedule.ops.size(); ++op) {
         if (schedule.ops[op].kind != OpKind::kWait) continue;
         const Report report = check(without_ops(schedule, {&op, 1}), CheckOptions::verdict_only());
-        RC_ASSERT(!report.findings.empty() && report.findings[0].kind == FindingKind::kUnordered);
+        RC_ASSERT(report.findings.at(0).kind == FindingKind::kUnordered);
       }
     }));
   }
