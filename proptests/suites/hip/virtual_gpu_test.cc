@@ -65,12 +65,9 @@ TEST_P(Runtime, EveryKindOfNodeIsRecognisedInANativeGraph) {
 }
 
 TEST_P(Runtime, ManyAllocationsDoNotOverlap) {
-  const auto policy = make_hip_policy(options());
   std::string graph = "K";
-  for (int node = 0; node < 60; ++node) {
-    graph += ">m" + std::to_string(node) + ":alloc";
-    ASSERT_EQ(findings_text(judged(*policy, graph)), "ok") << graph;
-  }
+  for (int node = 0; node < 300; ++node) graph += ">m" + std::to_string(node) + ":alloc";
+  EXPECT_EQ(findings_text(judged(*make_hip_policy(options()), graph)), "ok");
 }
 
 TEST_P(Runtime, AGraphOnTwoDevicesIsNeverOkByAccident) {

@@ -94,6 +94,8 @@ class BruteForce {
 }  // namespace
 
 std::vector<Edge> boost_reduction(const Graph& graph) {
+  // Boost's indexes an empty vector then.
+  if (graph.size() == 0) return {};
   using Reduced = boost::adjacency_list<>;
   Reduced reduced;
   std::vector<Reduced::vertex_descriptor> counterpart(graph.size());
