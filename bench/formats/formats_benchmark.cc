@@ -163,8 +163,9 @@ void add_spin(const Input& input) {
       ->Iterations(500)
       ->Unit(benchmark::kMicrosecond);
   benchmark::RegisterBenchmark("spin_rival_checker/" + input.name, [=](benchmark::State& state) {
-    const Schedule checked = schedule();
-    while (state.KeepRunning()) benchmark::DoNotOptimize(check(checked, CheckOptions::verdict_only()));
+    Report report{.schedule = schedule()};
+    while (state.KeepRunning()) report = check(std::move(report.schedule), CheckOptions::verdict_only());
+    if (report.verdict != Verdict::kOk) state.SkipWithError("the checker found a fault");
   })->Unit(benchmark::kMicrosecond);
 }
 

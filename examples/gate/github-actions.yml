@@ -11,7 +11,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           repository: ${{ vars.FENCELINE_REPOSITORY }} # yours: OWNER/NAME of a copy of fenceline
-          ref: ${{ vars.FENCELINE_COMMIT }} # yours: pinned, since a baseline belongs to a version's generators
+          ref: ${{ vars.FENCELINE_COMMIT }} # yours: a commit or tag
           path: fenceline
       - uses: mamba-org/setup-micromamba@v2
       - name: Build fenceline
