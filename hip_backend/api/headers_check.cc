@@ -27,6 +27,7 @@ SAME_FUNCTION(hipDeviceGetAttribute, int*, hipDeviceAttribute_t, int)
 #define CALLABLE(name, ...) static_assert(std::is_invocable_r_v<hiprtcResult, decltype(name), __VA_ARGS__>);
 FENCELINE_HIPRTC_FUNCTIONS(CALLABLE)
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a qualified name cannot have them.
 #define SAME_VALUE(name) static_assert(unsigned{ours::name} == name && sizeof(ours::name) == sizeof(name))
 SAME_VALUE(hipSuccess);
 SAME_VALUE(hipErrorInvalidValue);
