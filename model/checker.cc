@@ -41,6 +41,7 @@ struct OrderRecorder : checking::ClockVisitor {
   std::vector<NodeId> judged;
   NodeOrder order;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void run(checking::Tick tick, NodeId node, checking::Clock clock) {
     const Place after = analysis.program().place(node);
     if (after.tick != tick) return;

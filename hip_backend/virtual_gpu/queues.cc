@@ -113,7 +113,7 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
   queue->abi.write_dispatch_id = 0;
   queue->abi.hsa_queue.type = type;
   queue->abi.hsa_queue.size = size;
-  return put(out, &queue->abi.hsa_queue);
+  return put(static_cast<void*>(out), &queue->abi.hsa_queue);
 }
 
 hsa_status_t hsa_queue_destroy(hsa_queue_t* queue) {

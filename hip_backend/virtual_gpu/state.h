@@ -120,7 +120,7 @@ hsa_status_t unsupported(std::string_view what, int attribute = -1);
 // Attributes are written at their exact width.
 template <class Value>
 hsa_status_t put(void* out, const Value& value) {
-  std::memcpy(out, &value, sizeof(Value));  // NOLINT(bugprone-sizeof-expression)
+  std::memcpy(out, static_cast<const void*>(&value), sizeof(Value));  // NOLINT(bugprone-sizeof-expression)
   return kOk;
 }
 

@@ -88,7 +88,7 @@ hsa_status_t hsa_init() {
 hsa_status_t hsa_shut_down() { return kOk; }
 hsa_status_t hsa_amd_register_system_event_handler(hsa_amd_system_event_callback_t, void*) { return kOk; }
 hsa_status_t hsa_status_string(hsa_status_t, const char** out) {
-  return put(out, &"the virtual GPU refused a call"[0]);
+  return put(static_cast<void*>(out), &"the virtual GPU refused a call"[0]);
 }
 hsa_status_t hsa_system_get_major_extension_table(uint16_t, uint16_t, size_t, void*) { return HSA_STATUS_ERROR; }
 

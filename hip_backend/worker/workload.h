@@ -17,7 +17,9 @@ struct KernelArguments {
   Slot slot = 0;
   uint32_t spin_ticks = 0;
 
-  std::array<void*, 4> pointers() { return {&stamps, &gate, &slot, &spin_ticks}; }
+  std::array<void*, 4> pointers() {
+    return {static_cast<void*>(&stamps), static_cast<void*>(&gate), &slot, &spin_ticks};
+  }
 };
 
 // Added to a slot, these mark kernels outside the graph: one that waits for an event_record node's event, and one whose

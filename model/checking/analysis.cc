@@ -11,6 +11,7 @@ struct PairChecker : ClockVisitor {
   const Demands& demands;
   std::vector<Edge> broken;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   [[gnu::always_inline]] void run(Tick tick, NodeId node, Clock clock) {
     for (const NodeId before : demands.before(node)) {
       if (clock.misses(program.place(before)) && program.place(node).tick == tick) [[unlikely]] {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace fenceline::checking {
@@ -66,12 +67,8 @@ class Explainer {
     for (const Tick started : needed.include_before_start(after.tick, ticks)) ticks.push_back(started);
     if (program_.has_choices()) {
       work_ += analysis_.order_search()->state_count() / 16;
-      ticks.clear();
-      for (const Search::State* step :
-           analysis_.order_search()->counterexample(relation, before, after, needed)->path()) {
-        ticks.push_back(step->choice);
-      }
-      return ticks;
+      const Search::State* state = analysis_.order_search()->counterexample(relation, before, after, needed);
+      return state->path() | std::views::transform(&Search::State::choice) | std::ranges::to<std::vector>();
     }
     // No fence that `after` waits for is ordered behind the write, so all of them can come too soon.
     std::erase_if(ticks, [&](Tick tick) { return !program_.publishes(program_.op(tick)); });

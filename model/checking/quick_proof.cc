@@ -7,7 +7,7 @@
 namespace fenceline::checking {
 namespace {
 
-// Each pass covers a band of streams. Past two bands, ClockSweep is the faster.
+// Each pass covers a band of streams. Wider schedules are left to ClockSweep.
 constexpr uint32_t kBand = 4;
 constexpr uint32_t kStreams = 2 * kBand;
 // How many runs of each stream have finished. A node's includes its own, so it is before those whose clocks cover it.

@@ -61,8 +61,10 @@ struct ImpliedWaitFinder : ClockVisitor {
     return {program.lane(record), surroundings.beside[record]};
   }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void begin_band() { open.assign(program.lane_count(), {}); }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void wait(Tick tick, Clock clock, Clock recorded) {
     const bool is_ours = clock.has_lane(awaited(tick).lane);
     if (is_ours && !clock.misses(awaited(tick))) {

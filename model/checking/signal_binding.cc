@@ -68,6 +68,7 @@ struct PhaseChecker : ClockVisitor {
   const Guess& guess;
   std::vector<bool> holds = guess.holds;
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
   void signal(Tick tick, Clock clock) {
     for (const Tick earlier : guess.follows[tick]) {
       if (clock.misses({program.lane(earlier), earlier})) holds[program.op(tick).target] = false;

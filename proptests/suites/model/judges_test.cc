@@ -77,7 +77,6 @@ TEST(Judges, TheVerdictAloneIsThatOfTheFullReport) {
 
 RC_GTEST_PROP(Judges, TheyAgreeOnTheWholeRelationOfLargerSchedules, ()) {
   const Schedule schedule = *gen::schedule({.max_nodes = 40, .max_streams = 9, .features = {.resets = false}});
-  RC_PRE(check(schedule, CheckOptions::verdict_only()).notes.empty());
   const NodeOrder checked = happens_before(schedule);
   RC_ASSERT(checked == simulated_order(schedule));
 }
