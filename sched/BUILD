@@ -29,6 +29,7 @@ library(
 library(
     name = "markers",
     deps = [
+        ":prune",
         ":schedule_writer",
         ":streams",
     ],

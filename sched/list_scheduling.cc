@@ -107,24 +107,28 @@ Placement place_by_critical_path(const Graph& owed, const StreamPool& pool, cons
     placement.order.push_back(node);
     running.emplace(now + timing.run_us(owed, node), node);
   };
+  // Only these can start a node now. There may be as many groups as nodes, too many to ask each in turn.
+  std::vector<StreamId> changed_groups;
   const auto enlist = [&](NodeId node) {
     if (owed.silent(node)) return start(node);
-    waiting[group_of(node)].emplace(-rank[node], node);
+    waiting[changed_groups.emplace_back(group_of(node))].emplace(-rank[node], node);
   };
   for (ReadyNodes ready(owed, enlist); placement.order.size() < owed.size(); now = running.top().first) {
     while (!running.empty() && running.top().first <= now) {
       const NodeId node = running.top().second;
       running.pop();
-      if (!owed.silent(node)) idle[group_of(node)].insert(placement.stream[node]);
+      if (!owed.silent(node)) idle[changed_groups.emplace_back(group_of(node))].insert(placement.stream[node]);
       ready.place(node, enlist);
     }
-    for (StreamId group = 0; group < pool.size(); ++group) {
+    std::ranges::sort(changed_groups);
+    for (const StreamId group : changed_groups) {
       while (!waiting[group].empty() && !idle[group].empty()) {
         const NodeId node = waiting[group].extract(waiting[group].begin()).value().second;
         placement.stream[node] = idle[group].extract(idle[group].begin()).value();
         start(node);
       }
     }
+    changed_groups.clear();
     if (running.empty()) break;
   }
   return placement;

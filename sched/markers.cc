@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sched/prune.h"
 #include "sched/schedule_writer.h"
 
 namespace fenceline {
@@ -158,13 +159,26 @@ class MarkerInserter {
   std::vector<Mark> marks_;
 };
 
+// `owed`, and an edge from each node to the next on its stream.
+Graph with_stream_order(const Graph& owed, const Placement& placement, uint32_t streams) {
+  GraphBuilder builder = GraphBuilder::with_nodes_of(owed);
+  for (const auto [from, to] : owed.edges()) builder.add_edge(from, to);
+  std::vector<NodeId> last(streams, kNoNode);
+  for (const NodeId node : placement.order) {
+    const NodeId previous = std::exchange(last[placement.stream[node]], node);
+    if (previous != kNoNode) builder.add_edge(previous, node);
+  }
+  return std::move(builder).build();
+}
+
 }  // namespace
 
 Schedule insert_markers(const Graph& graph, const Graph& owed, const Placement& placement) {
   uint32_t streams = 1;
   for (const StreamId stream : placement.stream) streams = std::max(streams, stream + 1);
   if (streams <= 4) return MarkerInserter<4>(graph, owed, placement, streams).insert();
-  return MarkerInserter<0>(graph, owed, placement, streams).insert();
+  if (streams <= kMaxStreams) return MarkerInserter<0>(graph, owed, placement, streams).insert();
+  return insert_a_marker_per_edge(graph, prune(with_stream_order(owed, placement, streams)), placement);
 }
 
 Schedule insert_a_marker_per_edge(const Graph& graph, const Graph& owed, const Placement& placement) {

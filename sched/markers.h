@@ -11,6 +11,9 @@ namespace fenceline {
 
 // `owed` is with_buffer_edges(graph), and `placement` is of its nodes. A node's waits stand in the order in which their
 // producers were placed. Takes time in proportion to the edges plus the nodes times the streams.
+//
+// Past kMaxStreams that would be quadratic, so the reduction is left to sched/prune.h. A silent node then keeps its
+// place on its stream, which may order more than is owed.
 Schedule insert_markers(const Graph& graph, const Graph& owed, const Placement& placement);
 
 // The plain way, for any number of streams: a wait for each edge between two streams, covered or not. A silent node

@@ -62,9 +62,9 @@ TEST(Segmented, OrderPassesThroughASilentNode) {
 
 TEST(Segmented, ABufferConflictCountsAsAnEdge) { EXPECT_EQ(segmented_text("A!x B?x"), "0: run A; run B"); }
 
-TEST(Segmented, EachDeviceHasItsOwnStreamsIfThereAreEnough) {
+TEST(Segmented, EachDeviceHasItsOwnStreamsHoweverFewAreAskedFor) {
   EXPECT_EQ(segmented_text("A B@1 A>B", 2), "0: run A; record e0; 1: wait e0; run B; record e1; 0: wait e1");
-  EXPECT_EQ(segmented_text("A B@1 A>B", 1), "0: run A; run B");
+  EXPECT_EQ(segmented_text("A B@1 A>B", 1), segmented_text("A B@1 A>B", 2));
 }
 
 TEST(Prune, KeepsAttributesAndPrunesInsideChildren) {

@@ -21,7 +21,7 @@ struct BuiltinPolicy {
   bool orders_buffers = true;
   // Whether it keeps faults of the scheduler that it models. The others are right for every graph.
   bool has_faults = false;
-  // Whether it stays within PolicyOptions::streams.
+  // Whether it stays within PolicyOptions::streams, or within one stream for each device if that is more.
   bool obeys_stream_count = true;
 };
 

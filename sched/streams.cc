@@ -26,13 +26,13 @@ StreamPool::StreamPool(const Graph& flat, uint32_t streams) : size_(std::clamp(s
   if (uses_device_0) devices_.push_back(0);
   std::ranges::sort(devices_);
   devices_.erase(std::ranges::unique(devices_).begin(), devices_.end());
+  size_ = std::max<uint32_t>(size_, devices_.size());
 }
 
 StreamRange StreamPool::streams_of(uint32_t device) const {
   if (devices_.empty()) return {.first = 0, .step = 1, .count = size_};
   const uint32_t step = devices_.size();
   const uint32_t rank = (std::ranges::lower_bound(devices_, device) - devices_.begin()) % step;
-  if (step >= size_) return {.first = rank % size_, .step = 1, .count = 1};
   return {.first = rank, .step = step, .count = (size_ - rank + step - 1) / step};
 }
 

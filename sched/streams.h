@@ -8,7 +8,8 @@
 
 namespace fenceline {
 
-// Policies that are given a stream count use no more than this many, since marker insertion keeps a clock for each.
+// The highest stream count that a policy takes, since marker insertion keeps a clock for each stream. Only a graph with
+// more devices than this gets more streams.
 inline constexpr uint32_t kMaxStreams = 256;
 
 struct Placement {
@@ -33,7 +34,8 @@ struct StreamRange {
   StreamId operator[](uint32_t index) const { return first + index * step; }
 };
 
-// Deals streams out to the devices that have work, so that no stream serves two devices unless there are too few.
+// Deals streams out to the devices that have work. A stream belongs to one device, so where `streams` is fewer than the
+// devices, the pool grows to one stream for each.
 class StreamPool {
  public:
   StreamPool(const Graph& flat, uint32_t streams);

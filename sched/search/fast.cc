@@ -23,6 +23,16 @@ namespace {
 using search::Draft;
 using search::Rehearsal;
 
+// A rehearsal keeps a number for each node and stream.
+uint32_t affordable_streams(const Graph& flat) {
+  return std::clamp(64'000'000 / (flat.size() + 1), 4U, std::max(flat.size(), 4U));
+}
+
+// Each device takes a stream, affordable or not. With that many, no node has a choice of stream to search for.
+bool has_too_many_devices(const Graph& graph) {
+  return StreamPool(graph.flat(), /*streams=*/1).size() > std::min(affordable_streams(graph.flat()), kMaxStreams);
+}
+
 // What both policies start from.
 struct Search {
   Search(const Graph& graph, const PolicyOptions& options)
@@ -30,11 +40,6 @@ struct Search {
         pool(owed, std::min(options.streams, affordable_streams(owed))),
         rehearsal(owed, pool, options.timing),
         draft{place_by_critical_path(owed, pool, options.timing).order, std::vector<search::StreamRule>(owed.size())} {}
-
-  // A rehearsal keeps a number for each node and stream.
-  static uint32_t affordable_streams(const Graph& graph) {
-    return std::clamp(64'000'000 / (graph.size() + 1), 4U, std::max(graph.size(), 4U));
-  }
 
   Rehearsal::Cost rehearse_all() {
     rehearsal.rewind(0);
@@ -114,6 +119,7 @@ class Leanest {
 }  // namespace
 
 Schedule schedule_fast(const Graph& graph, const PolicyOptions& options) {
+  if (has_too_many_devices(graph)) return schedule_critical_path(graph, options);
   Search search(graph, options);
   if (search.rehearse_all().time_us > lower_bound_us(search.owed, search.pool.size(), options.timing) + kTieUs) {
     anneal(search.draft, search.rehearsal, search.random);
@@ -123,6 +129,7 @@ Schedule schedule_fast(const Graph& graph, const PolicyOptions& options) {
 }
 
 Schedule schedule_lean(const Graph& graph, const PolicyOptions& options) {
+  if (has_too_many_devices(graph)) return schedule_segmented(graph, options);
   Search search(graph, options);
   const Schedule pace = pace_setter(graph, search.pool.size());
   const Timeline times = timeline(pace, options.timing);

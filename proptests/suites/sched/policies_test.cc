@@ -13,6 +13,7 @@
 #include "proptests/rapidcheck.h"
 #include "proptests/suites/sched/reference.h"
 #include "sched/prune.h"
+#include "sched/streams.h"
 
 namespace fenceline {
 
@@ -35,6 +36,37 @@ rc::Gen<Timing> timings() {
 // Our searching policies take milliseconds even on these.
 uint32_t max_nodes_for(std::string_view policy) { return policy == "fast" || policy == "lean" ? 24 : 120; }
 
+std::set<uint32_t> working_devices(const Graph& graph) {
+  const Graph& flat = graph.flat();
+  std::set<uint32_t> devices;
+  for (NodeId node = 0; node < flat.size(); ++node) {
+    if (!flat.silent(node)) devices.insert(flat.device(node));
+  }
+  return devices;
+}
+
+// A host node runs on no device, and AdaptiveCpp has one lane for them all.
+bool keeps_devices_apart(const Schedule& schedule) {
+  const Graph& flat = schedule.graph.flat();
+  std::map<StreamId, uint32_t> device_of;
+  return std::ranges::all_of(schedule.ops, [&](const Op op) {
+    if (op.kind != OpKind::kRun || flat.kind(op.target) == NodeKind::kHost) return true;
+    return device_of.try_emplace(op.stream, flat.device(op.target)).first->second == flat.device(op.target);
+  });
+}
+
+// The same nodes and edges, with the nodes dealt out to the devices in turn.
+Graph spread_over(uint32_t devices, const Graph& graph) {
+  GraphBuilder builder;
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    Node node = graph.node(id);
+    node.device = id % devices;
+    builder.add_node(node);
+  }
+  for (const auto [from, to] : graph.edges()) builder.add_edge(from, to);
+  return std::move(builder).build();
+}
+
 void expect_right_and_within_its_streams(const BuiltinPolicy& policy) {
   const Case drawn = *gen::test_case({.features = kEverything, .max_nodes = max_nodes_for(policy.name)});
   const Timing timing = *timings();
@@ -42,15 +74,10 @@ void expect_right_and_within_its_streams(const BuiltinPolicy& policy) {
   RC_ASSERT(findings_text(report) == "ok");
   RC_ASSERT(report.schedule.launch_stream == 0U);
   RC_ASSERT(report.stats.lower_bound_us <= report.stats.makespan_us + kTieUs);
-  if (policy.obeys_stream_count) RC_ASSERT(report.stats.streams <= drawn.streams);
-
-  const Graph& flat = drawn.graph.flat();
-  std::map<StreamId, std::set<uint32_t>> devices_on;
-  for (const Op op : report.schedule.ops) {
-    if (op.kind == OpKind::kRun && flat.kind(op.target) != NodeKind::kHost)
-      devices_on[op.stream].insert(flat.device(op.target));
+  if (policy.obeys_stream_count) {
+    RC_ASSERT(report.stats.streams <= std::max<size_t>(drawn.streams, working_devices(drawn.graph).size()));
   }
-  for (const auto& [stream, devices] : devices_on) RC_ASSERT(devices.size() == 1U || drawn.streams == 1U);
+  RC_ASSERT(keeps_devices_apart(report.schedule));
 }
 
 TEST(PoliciesWithoutFaults, AreRightAndKeepDevicesApart) {
@@ -58,6 +85,28 @@ TEST(PoliciesWithoutFaults, AreRightAndKeepDevicesApart) {
     if (policy.has_faults) continue;
     EXPECT_TRUE(rc::check(std::string(policy.name), [&] { expect_right_and_within_its_streams(policy); }));
     EXPECT_EQ(findings_text(check(schedule_by(policy.name, {}))), "ok") << policy.name << " on the empty graph";
+  }
+}
+
+TEST(PoliciesWithoutFaults, GiveEachDeviceAStreamHoweverFewAreAskedFor) {
+  for (const uint32_t devices : {2U, 5U, kMaxStreams + 1}) {
+    const uint32_t nodes = devices * 2;
+    const Graph kernels = window_graph(nodes, 2, 20);
+    const Graph mixed = case_at(1, devices, {.features = kEverything, .min_nodes = nodes, .max_nodes = nodes}).graph;
+    for (const Graph& graph : {spread_over(devices, kernels), spread_over(devices, mixed)}) {
+      for (const BuiltinPolicy& policy : builtin_policies()) {
+        if (policy.has_faults) continue;
+        for (const uint32_t streams : {1, 4}) {
+          SCOPED_TRACE(testing::Message() << policy.name << ", " << devices << " devices, " << streams << " streams");
+          const Report report = check(policy.scheduler(graph, {.streams = streams}));
+          EXPECT_EQ(findings_text(report), "ok");
+          EXPECT_TRUE(keeps_devices_apart(report.schedule));
+        }
+      }
+    }
+    for (const char* policy : {"segmented", "fast", "lean"}) {
+      EXPECT_EQ(check(schedule_by(policy, {.graph = spread_over(devices, kernels)})).stats.redundant_waits, 0);
+    }
   }
 }
 
