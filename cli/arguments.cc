@@ -4,6 +4,8 @@
 
 #include <charconv>
 #include <cmath>
+#include <csignal>
+#include <cstdio>
 #include <filesystem>
 
 #include "formats/json.h"
@@ -71,6 +73,19 @@ std::chrono::milliseconds parse_duration(std::string_view option, std::string_vi
   throw InputError(fmt::format("{} takes a time such as 500ms, 30s, 10m or 2h, not {}", option, in_quotes(text)));
 }
 
-void tell(std::string_view message) { fmt::print(stderr, "fenceline: {}\n", message); }
+void write_to_stderr(std::string_view text) noexcept {
+  // A pipe whose reader has left raises SIGPIPE, which is held back and then discarded.
+  sigset_t broken_pipe;
+  sigset_t before;
+  sigemptyset(&broken_pipe);
+  sigaddset(&broken_pipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  const timespec no_wait{};
+  sigtimedwait(&broken_pipe, nullptr, &no_wait);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+void tell(std::string_view message) { write_to_stderr(fmt::format("fenceline: {}\n", message)); }
 
 }  // namespace fenceline

@@ -73,7 +73,9 @@ struct Arguments {
 // As in "90", "500ms", "30s", "10m" or "2h". Throws InputError, which names `option`.
 std::chrono::milliseconds parse_duration(std::string_view option, std::string_view text);
 
-// A line on standard error.
+// Standard error is no part of a result, so text that cannot be written there is dropped.
+void write_to_stderr(std::string_view text) noexcept;
+// A line on standard error, after our name.
 void tell(std::string_view message);
 
 }  // namespace fenceline

@@ -1,9 +1,22 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 
 #include "cli/commands.h"
 
 namespace {
+
+// The next file that we open would take a closed descriptor's number, and get our messages. Closed outputs discard what
+// is written. A closed input is opened for writing, so that reading it stays an error and not an empty file.
+void fill_closed_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // open() takes the lowest free number, which is this one.
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_WRONLY);
+  }
+}
 
 // `bazel run` starts a program in its runfiles, and says where the user was. A script that it starts inherits the
 // variable, but has a directory of its own choosing.
@@ -18,6 +31,9 @@ void return_to_the_users_directory() {
 
 int main(int argc, char** argv) {
   using fenceline::Exit;
+  fill_closed_standard_descriptors();
+  // If our caller ignored it, the kernel would discard how each child ended.
+  std::signal(SIGCHLD, SIG_DFL);
   Exit status = Exit::kUndecided;
   try {
     return_to_the_users_directory();

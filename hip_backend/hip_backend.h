@@ -6,6 +6,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -28,12 +29,16 @@ struct HipOptions {
   HipDevice device = HipDevice::kVirtual;
   // For one graph.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
+  // See Patience, in process.h.
+  bool hurries_after_a_hang = false;
+  // Environment variables for the runtime, from its first start on. It inherits next to none of ours.
+  std::map<std::string, std::string> settings;
 };
 
 // Both start their worker at once, and throw Undecided if there is no such runtime or device.
 
 // Whatever the runtime does with the graph as a native hipGraph. PolicyOptions::streams is
-// DEBUG_HIP_FORCE_GRAPH_QUEUES, and its settings are environment variables: a change in either starts another worker.
+// DEBUG_HIP_FORCE_GRAPH_QUEUES, and its settings add to those above: a change in either starts another worker.
 std::unique_ptr<Policy> make_hip_policy(const HipOptions& options = {});
 
 // Submits a schedule as streams, events and launches.

@@ -114,6 +114,8 @@ std::vector<RuntimeInfo> list_runtimes() {
   return all;
 }
 
+bool is_release(std::string_view name) { return release_named(name) != nullptr; }
+
 Runtime find_runtime(const std::string& version_or_path) {
   if (version_or_path.empty() || version_or_path == kPinnedRuntime) return fetch_runtime(std::string(kPinnedRuntime));
   if (const Release* release = release_named(version_or_path)) {
@@ -133,8 +135,9 @@ Runtime find_runtime(const std::string& version_or_path) {
 Runtime installed_runtime() {
   const std::string root = variable("ROCM_PATH").empty() ? "/opt/rocm" : variable("ROCM_PATH");
   if (std::optional<Runtime> runtime = runtime_in(root, root)) return *std::move(runtime);
-  if (std::optional<Runtime> runtime = locate(*release_named(kPinnedRuntime))) return *std::move(runtime);
-  throw Undecided(fmt::format("no GPU: there is no ROCm at {}; set ROCM_PATH or give --runtime", root));
+  throw Undecided(
+      fmt::format("no GPU: there is no ROCm at {}; set ROCM_PATH, or give --runtime a path or a version such as {}",
+                  root, kPinnedRuntime));
 }
 
 Runtime fetch_runtime(const std::string& version) {
@@ -146,7 +149,8 @@ Runtime fetch_runtime(const std::string& version) {
     fs::create_directories(cache_folder());
     const FolderLock lock(cache_folder());
     if (!locate(*release)) {
-      fmt::print(stderr, "fetching ROCm {} into {}\n", version, folder.string());
+      // Not fmt::print, which throws if it cannot write.
+      std::fputs(fmt::format("fetching ROCm {} into {}\n", version, folder.string()).c_str(), stderr);
       // A conda prefix cannot be moved, so it is made in place and marked when whole.
       fs::remove_all(folder);
       release->unpack(version, folder);

@@ -30,12 +30,15 @@ struct RuntimeInfo {
 inline constexpr std::string_view kPinnedRuntime = "6.3.3";
 
 std::vector<RuntimeInfo> list_runtimes();
+// Whether it is the version of one of those.
+bool is_release(std::string_view name);
 
 // Takes a version, a libamdhip64 file, or the folder of a ROCm install or build. Empty means the pinned version, which
 // a release archive fetches on first use. Throws Undecided if it is not there.
 Runtime find_runtime(const std::string& version_or_path);
 
-// The ROCm install that drives this machine's own AMD GPU: at ROCM_PATH or /opt/rocm, or else the pinned one.
+// The ROCm install that drives this machine's own AMD GPU: at ROCM_PATH, or without that at /opt/rocm. Throws
+// Undecided if it is not there, since any other runtime would be tested under its name.
 Runtime installed_runtime();
 
 // Unpacks it into the user's cache, unless it is there. Installs nothing. Throws InputError for an unknown version and

@@ -4,7 +4,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
+#include <span>
 
 #include "hip_backend/virtual_gpu/control.h"
 
@@ -15,6 +17,9 @@ extern "C" [[gnu::weak]] const char fenceline_nvidia_worker[], fenceline_nvidia_
 
 namespace fenceline::hip {
 namespace {
+
+using std::chrono::milliseconds;
+using std::chrono::steady_clock;
 
 // Loading a runtime and compiling its kernels, on a busy machine.
 constexpr auto kStartTime = std::chrono::seconds(120);
@@ -44,33 +49,58 @@ std::vector<int> worker_files(const HipOptions& options) {
 }
 
 Runtime runtime_for(const HipOptions& options) {
-  if (runs_on_nvidia(options)) return {.name = "CUDA"};
+  if (runs_on_nvidia(options)) {
+    if (options.runtime.empty()) return {.name = "CUDA"};
+    throw Undecided(
+        fmt::format("this build runs --on gpu through CUDA, so it cannot test the runtime {} there", options.runtime));
+  }
   return options.device == HipDevice::kGpu && options.runtime.empty() ? installed_runtime()
                                                                       : find_runtime(options.runtime);
 }
 
-// Streams that share a hardware queue are serialised, and so are launches under the debugging variables. Either would
-// hide a missing wait, so the user's own environment cannot turn them on. A setting can.
-std::map<std::string, std::optional<std::string>> revealing_environment(HipDevice device) {
-  std::map<std::string, std::optional<std::string>> environment;
-  for (const char* name :
-       {"AMD_SERIALIZE_KERNEL", "AMD_SERIALIZE_COPY", "HIP_LAUNCH_BLOCKING", "CUDA_LAUNCH_BLOCKING"}) {
-    environment[name] = std::nullopt;
-  }
+// A runtime reads hundreds of variables, each release adds some, and many change what it submits: one left in a shell
+// can hide a race. So the worker inherits only those below, which say where things are and what to print.
+constexpr std::array kAlwaysInherited = {
+    // Logs.
+    "AMD_LOG_LEVEL", "AMD_LOG_MASK", "FENCELINE_PRINT_PACKETS",
+    // A runtime compiles kernels of its own, with scratch files and a cache.
+    "TMPDIR", "HOME", "XDG_CACHE_HOME",
+    // For a build with a sanitizer, ours or the runtime's. It looks for its symbolizer on PATH.
+    "ASAN_OPTIONS", "LSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS", "ASAN_SYMBOLIZER_PATH", "PATH"};
+// A release that we fetched has all its libraries beside it, and must not pick up another's.
+constexpr std::array kInheritedByTheUsersRuntime = {"LD_LIBRARY_PATH", "ROCM_PATH"};
+// Which device a job was given, and how to reach it.
+constexpr std::array kInheritedOnARealGpu = {"HIP_VISIBLE_DEVICES",      "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
+                                             "HSA_OVERRIDE_GFX_VERSION", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
+                                             "CUDA_MPS_PIPE_DIRECTORY"};
+
+Environment worker_environment(HipDevice device, const Runtime& runtime, const Settings& settings) {
+  Environment environment;
+  const auto inherit = [&](std::span<const char* const> names) {
+    for (const char* name : names) {
+      if (const char* value = getenv(name)) environment[name] = value;
+    }
+  };
+  inherit(kAlwaysInherited);
+  if (!is_release(runtime.name)) inherit(kInheritedByTheUsersRuntime);
+  // Streams that share a hardware queue are serialised, which would hide a missing wait.
   if (device == HipDevice::kGpu) {
+    inherit(kInheritedOnARealGpu);
     environment["GPU_MAX_HW_QUEUES"] = "16";
     environment["CUDA_DEVICE_MAX_CONNECTIONS"] = "32";
-    return environment;
+  } else {
+    environment["GPU_MAX_HW_QUEUES"] = std::to_string(2 * virtual_gpu::kMaxQueues);
+    environment["DEBUG_HIP_DYNAMIC_QUEUES"] = "0";
+    // A case is thousands of small blocks, all freed again.
+    environment["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=4000";
   }
-  for (const char* name :
-       {"HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "AMD_DIRECT_DISPATCH"}) {
-    environment[name] = std::nullopt;
-  }
-  environment["GPU_MAX_HW_QUEUES"] = std::to_string(2 * virtual_gpu::kMaxQueues);
-  environment["DEBUG_HIP_DYNAMIC_QUEUES"] = "0";
-  // A case is thousands of small blocks, all freed again.
-  environment["GLIBC_TUNABLES"] = "glibc.malloc.tcache_count=4000";
+  for (const auto& [name, value] : settings) environment[name] = value;
   return environment;
+}
+
+// The worker takes each request's time-out ahead of it.
+std::string with_timeout(const WireWriter& request, milliseconds timeout) {
+  return (WireWriter() << timeout.count()).line() + request.line();
 }
 
 }  // namespace
@@ -83,11 +113,19 @@ Settings runtime_settings(const PolicyOptions& options) {
   return settings;
 }
 
-WorkerClient::WorkerClient(const HipOptions& options) : options_(options), runtime_(runtime_for(options)) { start(); }
+WorkerClient::WorkerClient(const HipOptions& options)
+    : options_(options),
+      runtime_(runtime_for(options)),
+      settings_(options.settings.begin(), options.settings.end()),
+      patience_(options.timeout, options.hurries_after_a_hang) {
+  start();
+}
 
 void WorkerClient::configure(const Settings& settings) {
-  if (settings == settings_) return;
-  settings_ = settings;
+  Settings merged = settings;
+  merged.insert(options_.settings.begin(), options_.settings.end());
+  if (merged == settings_) return;
+  settings_ = std::move(merged);
   process_.reset();
 }
 
@@ -95,13 +133,14 @@ void WorkerClient::start() {
   const char* mode = options_.device == HipDevice::kVirtual ? "virtual"
                      : options_.device == HipDevice::kGpu   ? "gpu"
                                                             : "stand-in";
-  Command command{.arguments = {"/proc/self/fd/3", mode, runtime_.library, std::to_string(options_.timeout.count())},
-                  .environment = revealing_environment(options_.device),
+  const Environment environment = worker_environment(options_.device, runtime_, settings_);
+  const bool prints_a_log = environment.contains("AMD_LOG_LEVEL") || environment.contains("FENCELINE_PRINT_PACKETS");
+  Command command{.arguments = {"/proc/self/fd/3", mode, runtime_.library},
+                  .environment = environment,
                   .descriptors = worker_files(options_),
-                  .keep_errors = getenv("AMD_LOG_LEVEL") == nullptr && getenv("FENCELINE_PRINT_PACKETS") == nullptr,
+                  .keep_errors = !prints_a_log,
                   // A runtime's memory pool goes through tables that are keyed by address.
                   .repeats_addresses = options_.device != HipDevice::kGpu};
-  for (const auto& [name, value] : settings_) command.environment[name] = value;
   if (runtime_.loader) {
     command.arguments.insert(command.arguments.begin(),
                              {*runtime_.loader, "--library-path", runtime_.library.parent_path()});
@@ -109,7 +148,7 @@ void WorkerClient::start() {
   std::unique_ptr<LineProcess> process;
   try {
     process = std::make_unique<LineProcess>(command);
-    WireReader answer(process->ask((WireWriter() << Request::kHello).line(), kStartTime));
+    WireReader answer(process->ask(with_timeout(WireWriter() << Request::kHello, kStartTime), kStartTime));
     const auto status = answer.read<Status>();
     answer.read<bool>();
     if (status != Status::kDone) throw Undecided(fmt::format("{} ({})", answer.read<std::string>(), runtime_.name));
@@ -123,28 +162,40 @@ void WorkerClient::start() {
   process_ = std::move(process);
 }
 
-WireReader WorkerClient::ask(const WireWriter& request) {
-  if (!process_) start();
-  const auto failure = [&](FindingKind kind, const std::string& what) {
-    const std::string said = process_->last_error_line();
-    return PolicyFailure(kind, fmt::format("the runtime {}{}{}", what, said.empty() ? "" : " after printing: ", said));
-  };
-  const std::string hung = fmt::format("hung for {:g} s", options_.timeout.count() / 1e3);
-  std::string line;
+PolicyFailure WorkerClient::failure(FindingKind kind, const std::string& what) {
+  const std::string said = process_->last_error_line();
+  return {kind, fmt::format("the runtime {}{}{}", what, said.empty() ? "" : " after printing: ", said)};
+}
+
+PolicyFailure WorkerClient::hang(milliseconds timeout) {
+  patience_.note_hang();
+  return failure(FindingKind::kTimeout, fmt::format("hung for {:g} s", timeout.count() / 1e3));
+}
+
+std::string WorkerClient::exchange(const WireWriter& request, milliseconds timeout) {
   try {
-    line = process_->ask(request.line(), options_.timeout + kGraceTime);
+    return process_->ask(with_timeout(request, timeout), timeout + kGraceTime);
   } catch (const PolicyFailure& death) {
     const bool timed_out = death.finding().kind == FindingKind::kTimeout || death.what() == describe_exit(SIGALRM);
-    const PolicyFailure reported =
-        timed_out ? failure(FindingKind::kTimeout, hung) : failure(FindingKind::kCrash, death.what());
+    const PolicyFailure reported = timed_out ? hang(timeout) : failure(FindingKind::kCrash, death.what());
     process_.reset();
     throw PolicyFailure(reported);
+  } catch (const CutOff&) {
+    process_.reset();
+    throw;
   }
+}
 
-  WireReader answer(std::move(line));
+WireReader WorkerClient::ask(const WireWriter& request) {
+  if (!process_) start();
+  const milliseconds timeout = patience_.timeout();
+  const auto asked = steady_clock::now();
+  WireReader answer(exchange(request, timeout));
   const auto status = answer.read<Status>();
   if (status == Status::kCrashed) throw failure(FindingKind::kCrash, describe_exit(answer.read<int>()));
-  if (status == Status::kTimedOut) throw failure(FindingKind::kTimeout, hung);
+  if (status == Status::kTimedOut) throw hang(timeout);
+  // A renewal does not reach the runtime, so it says nothing of how long that needs.
+  if (request.line() != (WireWriter() << Request::kRenew).line()) patience_.note_answer(steady_clock::now() - asked);
   if (answer.read<bool>()) process_.reset();
   if (status == Status::kRejected) throw PolicyFailure(FindingKind::kRejected, answer.read<std::string>());
   if (status == Status::kUndecided) throw Undecided(answer.read<std::string>());

@@ -19,17 +19,22 @@ class WorkerClient {
   // Throws Undecided if there is no such runtime or device.
   explicit WorkerClient(const HipOptions& options);
 
-  // The runtime's environment from now on.
+  // From now on, the runtime gets these variables on top of HipOptions::settings.
   void configure(const Settings& settings);
-  // The answer after its status. Throws PolicyFailure or Undecided for any but Status::kDone.
+  // The answer after its status. Throws PolicyFailure or Undecided for any but Status::kDone, or CutOff.
+  // It can be asked again after each.
   WireReader ask(const WireWriter& request);
 
  private:
   void start();
+  std::string exchange(const WireWriter& request, std::chrono::milliseconds timeout);
+  PolicyFailure failure(FindingKind kind, const std::string& what);
+  PolicyFailure hang(std::chrono::milliseconds timeout);
 
   HipOptions options_;
   Runtime runtime_;
   Settings settings_;
+  Patience patience_;
   std::unique_ptr<LineProcess> process_;
 };
 

@@ -1,5 +1,6 @@
-// The process that holds a HIP runtime:  worker virtual|gpu|stand-in LIBRARY TIMEOUT_MS
-// Requests come on standard input and answers go to standard output, a line each. Descriptor 4 is the virtual GPU.
+// The process that holds a HIP runtime:  worker virtual|gpu|stand-in LIBRARY
+// Requests come on standard input and answers go to standard output, a line each. A request follows its time-out in
+// milliseconds. Descriptor 4 is the virtual GPU.
 //
 // Starting a runtime takes most of a second, and a faulty one can crash on every other graph. So on the virtual GPU the
 // started process only forks: a child serves, and when it dies the parent says so and forks another.
@@ -31,7 +32,7 @@ enum class Activity : uint8_t { kIdle, kServing, kInputEnded };
 
 class Worker {
  public:
-  explicit Worker(long timeout_ms) : timeout_ms_(timeout_ms), answers_(fdopen(dup(STDOUT_FILENO), "w")) {
+  Worker() : answers_(fdopen(dup(STDOUT_FILENO), "w")) {
     // Whatever the runtime prints must not pass for an answer.
     dup2(STDERR_FILENO, STDOUT_FILENO);
     activity_ = static_cast<Activity*>(mmap(nullptr, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
@@ -51,8 +52,8 @@ class Worker {
         break;
       }
       *activity_ = Activity::kServing;
-      set_alarm(timeout_ms_);
       WireReader request(std::move(line));
+      set_alarm(request.read<long>());
       WireWriter body;
       const Status status = service.answer(request, body);
       set_alarm(0);
@@ -85,7 +86,6 @@ class Worker {
     setitimer(ITIMER_REAL, &timer, nullptr);
   }
 
-  long timeout_ms_;
   FILE* answers_;
   volatile Activity* activity_;
 };
@@ -108,12 +108,12 @@ bool has_one_thread() {
   return false;
 }
 
-[[noreturn]] void run(std::string_view mode, const std::string& library, long timeout_ms) {
+[[noreturn]] void run(std::string_view mode, const std::string& library) {
   prctl(PR_SET_NAME, "fenceline-hip");
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
   std::ios::sync_with_stdio(false);
-  Worker worker(timeout_ms);
+  Worker worker;
   try {
     virtual_gpu::Control* gpu = mode == "gpu" ? nullptr : load_virtual_gpu();
     Service service(library, gpu, /*stamps=*/mode != "virtual");
@@ -136,6 +136,6 @@ bool has_one_thread() {
 extern "C" const char* __tsan_default_suppressions() { return "deadlock:libamdhip64.so"; }
 
 int main(int count, char** arguments) {
-  if (count != 4) return 2;
-  fenceline::hip::run(arguments[1], arguments[2], std::stol(arguments[3]));
+  if (count != 3) return 2;
+  fenceline::hip::run(arguments[1], arguments[2]);
 }

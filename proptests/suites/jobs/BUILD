@@ -75,3 +75,23 @@ unit_test(
     tags = ["external"],
     deps = [":command_test"],
 )
+
+binary(
+    name = "libhanging.so",
+    testonly = True,
+    srcs = ["hanging_runtime.cc"],
+    linkopts = ["-Wl,--no-as-needed,-lamdhip64"],
+    linkshared = True,
+)
+
+unit_test(
+    name = "process_command_test",
+    size = "medium",
+    data = [":libhanging.so"],
+    deps = [
+        ":command_test",
+        "//hip_backend",
+        "//hip_backend:process",
+        "//model:notation",
+    ],
+)
