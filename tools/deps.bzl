@@ -58,12 +58,15 @@ toolchain(name = "toolchain", toolchain = ":cc", toolchain_type = "@bazel_tools/
 """
 
 _HIP_ON_CUDA = """
+LIBRARIES = glob(["lib/*"])
+
 cc_library(
     name = "hip_on_cuda",
     hdrs = glob(["cuda/**", "include/**"]),
+    additional_linker_inputs = LIBRARIES,
     defines = ["__HIP_PLATFORM_NVIDIA__"],
     includes = ["cuda", "include"],
-    linkopts = ["-L%CUDA%/lib64", "-L%CUDA%/lib64/stubs", "-Wl,-rpath,%CUDA%/lib64", "-lcudart_static", "-lcuda", "-lnvrtc", "-lrt"],
+    linkopts = ["$(location %s)" % library for library in LIBRARIES] + ["-Wl,-rpath,%CUDA_LIBRARIES%", "-lrt"],
     visibility = ["//visibility:public"],
 )
 """
@@ -78,12 +81,26 @@ _generated = repository_rule(_generated_impl, attrs = {"files": attr.string_dict
 def _hip_on_cuda_impl(ctx):
     cuda = ctx.getenv("CUDA_PATH") or "/usr/local/cuda"
     hip = ctx.getenv("HIP_PATH") or "/usr"
-    for needed in [cuda + "/include/cuda.h", hip + "/include/hip/nvidia_detail"]:
-        if not ctx.path(needed).exists:
-            fail("--config=nvidia needs %s: set CUDA_PATH and HIP_PATH as docs/gpu.md says" % needed)
-    ctx.symlink(cuda + "/include", "cuda")
-    ctx.symlink(hip + "/include/hip", "include/hip")
-    ctx.file("BUILD", _HIP_ON_CUDA.replace("%CUDA%", cuda))
+
+    # NVIDIA's installer says lib64, and conda lib.
+    libraries = cuda + ("/lib64" if ctx.path(cuda + "/lib64").exists else "/lib")
+
+    # Copies, not links. The sandbox hides a link's target under /tmp. And GCC names a system header by its real path
+    # where that is shorter, which Bazel takes for an undeclared input.
+    for source, copy in {
+        cuda + "/include": "cuda",
+        hip + "/include/hip": "include/hip",
+        libraries + "/libcudart_static.a": "lib/libcudart_static.a",
+        libraries + "/stubs/libcuda.so": "lib/libcuda.so",
+        libraries + "/stubs/libnvrtc.so": "lib/libnvrtc.so",
+    }.items():
+        ctx.execute(["mkdir", "-p", ctx.path(copy).dirname])
+        result = ctx.execute(["cp", "-RLT", "--no-preserve=mode", source, copy])
+        if result.return_code != 0:
+            fail("--config=nvidia needs %s: set CUDA_PATH and HIP_PATH as docs/gpu.md says\n%s" % (source, result.stderr))
+    if not ctx.path("include/hip/nvidia_detail").exists:
+        fail("--config=nvidia needs %s/include/hip/nvidia_detail: set HIP_PATH as docs/gpu.md says" % hip)
+    ctx.file("BUILD", _HIP_ON_CUDA.replace("%CUDA_LIBRARIES%", libraries))
 
 _hip_on_cuda = repository_rule(_hip_on_cuda_impl, local = True)
 
