@@ -1,10 +1,10 @@
 // Fills the table from an AMD runtime, which is loaded at run time so that any release can be tested.
 #include <dlfcn.h>
 
-#include <filesystem>
-
 #include "hip_backend/api/api.h"
 #include "model/error.h"
+
+extern "C" const char fenceline_amd_stamp_kernel[], fenceline_amd_stamp_kernel_end[];
 
 namespace fenceline::hip {
 namespace {
@@ -39,12 +39,7 @@ void load_runtime(const std::string& library) {
   FENCELINE_BIND(hipGetErrorName)
 }
 
-void load_compiler(const std::string& library) {
-  void* handle = open_library(std::filesystem::path(library).replace_filename("libhiprtc.so"));
-  FENCELINE_HIPRTC_FUNCTIONS(FENCELINE_BIND)
-}
-
-std::string_view device_clock_source() { return "__device__ unsigned long long now() { return wall_clock64(); }\n"; }
+std::string stamp_kernel_module() { return {fenceline_amd_stamp_kernel, fenceline_amd_stamp_kernel_end}; }
 
 double device_ticks_per_us() {
   hipError_t (*get_attribute)(int*, hipDeviceAttribute_t, int) = nullptr;

@@ -17,20 +17,17 @@ struct Api {
 #define FENCELINE_DECLARE(name, ...) hipError_t (*name)(__VA_ARGS__);  // NOLINT(bugprone-macro-parentheses)
   FENCELINE_HIP_FUNCTIONS(FENCELINE_DECLARE)
 #undef FENCELINE_DECLARE
-#define FENCELINE_DECLARE(name, ...) hiprtcResult (*name)(__VA_ARGS__);  // NOLINT(bugprone-macro-parentheses)
-  FENCELINE_HIPRTC_FUNCTIONS(FENCELINE_DECLARE)
-#undef FENCELINE_DECLARE
   const char* (*hipGetErrorName)(hipError_t);
 };
 
 inline Api api;
 
-// These throw Undecided. NVIDIA's HIP is linked in, and ignores the path.
+// Throws Undecided. NVIDIA's HIP is linked in, and ignores the path.
 void load_runtime(const std::string& library);
-void load_compiler(const std::string& library);
 
-// Device code that defines `unsigned long long now()`, a clock of constant rate shared by all kernels; and that rate.
-std::string_view device_clock_source();
+// stamp_kernel.hip as a module that device 0 can load. Throws Undecided.
+std::string stamp_kernel_module();
+// The rate of that kernel's clock.
 double device_ticks_per_us();
 
 // The runtime refused a call.

@@ -1,5 +1,8 @@
 // Fills the table from HIP's NVIDIA platform, which is inline wrappers around CUDA.
 #include "hip_backend/api/api.h"
+#include "model/error.h"
+
+extern "C" const char fenceline_stamp_kernel_text[], fenceline_stamp_kernel_text_end[];
 
 namespace fenceline::hip {
 namespace {
@@ -36,24 +39,28 @@ FENCELINE_FROM_CUDA(GraphAddMemAllocNode)
 FENCELINE_FROM_CUDA(GraphAddMemFreeNode)
 FENCELINE_FROM_CUDA(GraphNodeSetEnabled)
 
+void check_compiler(hiprtcResult result) {
+  if (result != HIPRTC_SUCCESS)
+    throw Undecided("NVRTC cannot compile a kernel for this GPU: error " + std::to_string(result));
+}
+
 }  // namespace
 
 // The parentheses keep argument-dependent lookup from finding what is hidden above.
 #define FENCELINE_BIND(name, ...) api.name = [](auto... arguments) { return (name)(arguments...); };
 
-void load_runtime(const std::string&) {
-  FENCELINE_HIP_FUNCTIONS(FENCELINE_BIND)
-  FENCELINE_BIND(hipGetErrorName)
-}
+void load_runtime(const std::string&){FENCELINE_HIP_FUNCTIONS(FENCELINE_BIND) FENCELINE_BIND(hipGetErrorName)}
 
-void load_compiler(const std::string&){FENCELINE_HIPRTC_FUNCTIONS(FENCELINE_BIND)}
-
-std::string_view device_clock_source() {
-  return "__device__ unsigned long long now() {\n"
-         "  unsigned long long ns;\n"
-         "  asm volatile(\"mov.u64 %0, %%globaltimer;\" : \"=l\"(ns));\n"
-         "  return ns;\n"
-         "}\n";
+std::string stamp_kernel_module() {
+  const std::string source(fenceline_stamp_kernel_text, fenceline_stamp_kernel_text_end);
+  hiprtcProgram program = nullptr;
+  size_t bytes = 0;
+  check_compiler(hiprtcCreateProgram(&program, source.c_str(), "stamp_kernel.hip", 0, nullptr, nullptr));
+  check_compiler(hiprtcCompileProgram(program, 0, nullptr));
+  check_compiler(hiprtcGetCodeSize(program, &bytes));
+  std::string code(bytes, '\0');
+  check_compiler(hiprtcGetCode(program, code.data()));
+  return code;
 }
 
 double device_ticks_per_us() { return 1000; }

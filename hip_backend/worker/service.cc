@@ -29,9 +29,8 @@ Service::Service(const std::string& library, virtual_gpu::Control* gpu, bool sta
     int count = 0;
     HIP_CALL(hipGetDeviceCount, &count);
     if (stamps) {
-      load_compiler(library);
       if (gpu != nullptr) gpu->set_kernel_body(imitate_stamp_kernel);
-      stamper_.emplace(devices_.emplace(compile_stamp_kernel(), /*only_first=*/true));
+      stamper_.emplace(devices_.emplace(stamp_kernel_module(), /*only_first=*/true));
     } else {
       devices_.emplace(std::string(fenceline_virtual_kernels, fenceline_virtual_kernels_end), /*only_first=*/false);
     }

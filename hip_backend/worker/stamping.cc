@@ -4,49 +4,15 @@
 #include <atomic>
 #include <cstring>
 
-#include "model/error.h"
-
 namespace fenceline::hip {
 namespace {
-
-// The first Stamp's room holds the counter. Each count is taken with the kernel's own writes complete on either side.
-constexpr std::string_view kKernelSource = R"(
-extern "C" __global__ void node(unsigned long long* stamps, volatile unsigned* gate, unsigned slot, unsigned spin_ticks) {
-  const unsigned long long start = now();
-  const unsigned long long start_count = atomicAdd(stamps, 1ULL) + 1;
-  while (now() - start < spin_ticks && !(gate && *gate)) {
-  }
-  unsigned long long* own = stamps + 4 * (slot + 1);
-  own[0] = start_count;
-  own[2] = start;
-  own[3] = now();
-  own[1] = atomicAdd(stamps, 1ULL) + 1;
-}
-)";
 
 // The gate opens by itself after this, as it must if the host blocks on a full queue.
 constexpr double kGateNs = 200e6;
 
-void check_compiler(hiprtcResult result) {
-  if (result != HIPRTC_SUCCESS)
-    throw Undecided("hiprtc cannot compile a kernel for this GPU: error " + std::to_string(result));
-}
-
 size_t bytes_for(size_t slots) { return (slots + 1) * sizeof(Stamp); }
 
 }  // namespace
-
-std::string compile_stamp_kernel() {
-  const std::string source = std::string(device_clock_source()) + std::string(kKernelSource);
-  hiprtcProgram program = nullptr;
-  size_t bytes = 0;
-  check_compiler(api.hiprtcCreateProgram(&program, source.c_str(), "node.hip", 0, nullptr, nullptr));
-  check_compiler(api.hiprtcCompileProgram(program, 0, nullptr));
-  check_compiler(api.hiprtcGetCodeSize(program, &bytes));
-  std::string code(bytes, '\0');
-  check_compiler(api.hiprtcGetCode(program, code.data()));
-  return code;
-}
 
 void imitate_stamp_kernel(const virtual_gpu::Entry& dispatch) {
   if (dispatch.kernel != "node") return;

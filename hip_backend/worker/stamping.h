@@ -6,10 +6,7 @@
 
 namespace fenceline::hip {
 
-// The stamping kernel, compiled for device 0.
-std::string compile_stamp_kernel();
-
-// What that kernel does, for the virtual GPU to stand in for a real one. Its spins take no time.
+// What stamp_kernel.hip does, for the virtual GPU to stand in for a real one. Its spins take no time.
 void imitate_stamp_kernel(const virtual_gpu::Entry& dispatch);
 
 class Stamper {
