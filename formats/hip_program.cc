@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
 #include <ranges>
 #include <set>
@@ -27,6 +28,35 @@ std::string literal(std::string_view text) {
 
 bool leaves_mark(NodeKind kind) {
   return kind == NodeKind::kKernel || kind == NodeKind::kMemcpy || kind == NodeKind::kMemset || kind == NodeKind::kHost;
+}
+
+// The words in `code` that start with "hip". Comments are left out, since they hold the user's names for nodes.
+std::set<std::string_view> hip_names_in(std::string_view code) {
+  const auto in_one_word = [](unsigned char left, unsigned char right) {
+    return (std::isalnum(left) || left == '_') && (std::isalnum(right) || right == '_');
+  };
+  std::set<std::string_view> names;
+  for (const auto part : std::views::split(code, '\n')) {
+    const std::string_view line(part);
+    for (const auto letters : line.substr(0, line.find("//")) | std::views::chunk_by(in_one_word)) {
+      if (const std::string_view word(letters); word.starts_with("hip") && word != "hip") names.insert(word);
+    }
+  }
+  return names;
+}
+
+// The other branch of kOpening's #ifndef: a macro for each HIP name in `code`.
+std::string cuda_branch(std::string_view code) {
+  std::string text = "#else\n#include <cuda.h>\n#include <cuda_runtime_api.h>\n#include <nvrtc.h>\n";
+  for (const std::string_view name : hip_names_in(code)) {
+    const auto* listed = std::ranges::find(hip_program::kCudaNames, name, &hip_program::CudaName::hip);
+    if (listed != std::end(hip_program::kCudaNames)) {
+      text += fmt::format("#define {}{} {}\n", name, listed->parameters, listed->cuda);
+    } else {
+      text += fmt::format("#define {} {}{}\n", name, name.starts_with("hiprtc") ? "nv" : "cuda", name.substr(3));
+    }
+  }
+  return text + "#endif\n";
 }
 
 // A program is the fixed text around tables of the graph, and the two functions prepare() and submit().
@@ -64,15 +94,14 @@ class Program {
       text += "// " + remark + (would_join_lines ? ".\n" : "\n");
     }
     for (const std::string_view remark : remarks_) text += fmt::format("// {}\n", remark);
-    text += hip_program::kOpening;
-    if (helpers_.contains("run_any_order")) text += "\n#include <hip/hip_ext.h>\n";
-    text += "\nnamespace {\n" + tables(has_launch_stream);
-    text += hip_program::kSupport;
-    text += globals;
+    std::string code = std::string(hip_program::kSupport).append(globals);
     for (const auto& [name, helper] : hip_program::kHelpers) {
-      if (helpers_.contains(std::string(name))) text += helper;
+      if (helpers_.contains(std::string(name))) code += helper;
     }
-    return text + body_ + std::string(hip_program::kMain);
+    code.append(body_).append(hip_program::kMain);
+    text += hip_program::kOpening;
+    if (helpers_.contains("run_any_order")) text += hip_program::kAnyOrderLaunch;
+    return text + cuda_branch(code) + "\nnamespace {\n" + tables(has_launch_stream) + code;
   }
 
  private:
@@ -296,6 +325,7 @@ class StreamsWriter {
         const NodeKind kind = program_.kind(op.target);
         if (kind == NodeKind::kEmpty) return;
         const bool overlaps = op.any_order && kind == NodeKind::kKernel;
+        if (overlaps) program_.simplify("On CUDA an any-order launch is an ordinary one, so it overtakes nothing.");
         if (op.any_order && !overlaps) program_.simplify("HIP has any-order launches for kernels only.");
         return program_.call(fmt::format("run_{}", overlaps ? "any_order" : to_string(kind)),
                              fmt::format("{}, {}", stream, op.target), literal(target_name(schedule_, op)), "    ");

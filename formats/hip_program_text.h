@@ -6,13 +6,16 @@
 namespace fenceline::hip_program {
 
 inline constexpr std::string_view kOpening = R"text(//
-//     hipcc repro.cpp -o repro -lhiprtc && ./repro
+// Build it in one of these ways, and run ./repro:
+//     ROCm:           hipcc repro.cpp -o repro -lhiprtc
+//     ROCm, with GCC: g++ repro.cpp -o repro -I/opt/rocm/include -L/opt/rocm/lib -lamdhip64 -lhiprtc
+//     CUDA 13:        nvcc repro.cpp -o repro -lcuda -lnvrtc
 //
 // In each round one node is slow: a single thread that spins for some tens of milliseconds. Every node marks that it
 // has run, and the slow one copies those marks just before it ends. None of the nodes that depend on it may be marked.
 // Exit status: 0 nothing went wrong, 1 a fault was seen, 2 a HIP call failed, 3 the device executed no kernel code.
-#include <hip/hip_runtime_api.h>
-#include <hip/hiprtc.h>
+
+// These come first, since some releases of HIP define __noinline__ away, which breaks GCC's own headers.
 #include <unistd.h>
 
 #include <chrono>
@@ -23,7 +26,56 @@ inline constexpr std::string_view kOpening = R"text(//
 #include <cstring>
 #include <thread>
 #include <vector>
+
+#ifndef __NVCC__
+#ifndef __HIP_PLATFORM_AMD__
+#define __HIP_PLATFORM_AMD__
+#endif
+#include <hip/hip_runtime_api.h>
+#include <hip/hiprtc.h>
 )text";
+
+// Its declaration, for a program with any-order runs.
+inline constexpr std::string_view kAnyOrderLaunch = R"text(// From <hip/hip_ext.h>, which only hipcc can compile.
+extern "C" hipError_t hipExtModuleLaunchKernel(hipFunction_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t, uint32_t,
+                                               size_t, hipStream_t, void**, void**, hipEvent_t, hipEvent_t, uint32_t);
+)text";
+
+// What each HIP name that we write is on CUDA, so that a program needs no HIP there. Any name that is not listed has
+// `cuda` for `hip`, or `nvrtc` for `hiprtc`. Modules and stream memory operations are only in CUDA's driver API.
+struct CudaName {
+  std::string_view hip;
+  std::string_view parameters;
+  std::string_view cuda;
+};
+
+inline constexpr CudaName kCudaNames[] = {
+    // CUDA has no any-order launch. An ordinary one is among the behaviours that it allows.
+    {"hipExtAnyOrderLaunch", "", "0"},
+    {"hipExtModuleLaunchKernel", "(kernel, x, y, z, bx, by, bz, shared, stream, arguments, extra, ...)",
+     "cuLaunchKernel(kernel, x, y, z, bx, by, bz, shared, stream, arguments, extra)"},
+    {"hipExtMallocWithFlags", "(pointer, bytes, flags)", "cudaMalloc(pointer, bytes)"},
+    {"hipFunction_t", "", "CUfunction"},
+    {"hipGraphAddDependencies", "(graph, from, to, count)",
+     "cudaGraphAddDependencies(graph, from, to, nullptr, count)"},
+    // cudaGraphAddKernelNode takes only a kernel that nvcc compiled in, not a module's function.
+    {"hipGraphAddKernelNode", "", "cuGraphAddKernelNode"},
+    {"hipKernelNodeParams", "", "CUDA_KERNEL_NODE_PARAMS"},
+    {"hipMallocSignalMemory", "", "0"},
+    {"hipHostMalloc", "", "cudaHostAlloc"},
+    {"hipHostMallocCoherent", "", "cudaHostAllocMapped"},
+    {"hipModuleGetFunction", "", "cuModuleGetFunction"},
+    {"hipModuleLaunchKernel", "", "cuLaunchKernel"},
+    {"hipModuleLoadData", "", "cuModuleLoadData"},
+    {"hipModule_t", "", "CUmodule"},
+    {"hipStreamWaitValue32", "(stream, word, value, flags, mask)",
+     "cuStreamWaitValue32(stream, CUdeviceptr(word), value, flags)"},
+    {"hipStreamWaitValueEq", "", "CU_STREAM_WAIT_VALUE_EQ"},
+    {"hipStreamWriteValue32", "(stream, word, value, flags)",
+     "cuStreamWriteValue32(stream, CUdeviceptr(word), value, flags)"},
+    {"hiprtcGetCode", "", "nvrtcGetPTX"},
+    {"hiprtcGetCodeSize", "", "nvrtcGetPTXSize"},
+};
 
 // Follows the tables.
 inline constexpr std::string_view kSupport = R"text(
@@ -143,6 +195,7 @@ void report_hang(int) {
 int main() {
   // Streams that share a hardware queue run one after the other, which hides faults.
   setenv("GPU_MAX_HW_QUEUES", "64", /*overwrite=*/0);
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", /*overwrite=*/0);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   const size_t board_bytes = (1 + 2 * kCount) * sizeof(unsigned);
   CHECK(hipHostMalloc(reinterpret_cast<void**>(&board), board_bytes, hipHostMallocCoherent));
@@ -218,7 +271,11 @@ void add_kernel(hipGraph_t graph, unsigned node) {
   Arguments arguments(node);
   hipKernelNodeParams params = {};
   params.func = kernel;
+#ifdef __NVCC__
+  params.gridDimX = params.gridDimY = params.gridDimZ = params.blockDimX = params.blockDimY = params.blockDimZ = 1;
+#else
   params.gridDim = params.blockDim = dim3{1, 1, 1};
+#endif
   params.kernelParams = arguments.pointers;
   CHECK(hipGraphAddKernelNode(&nodes[node], graph, nullptr, 0, &params));
 }

@@ -71,9 +71,16 @@ unit_test(
         "//sched/testdata:rocm-recorded.jsonl",
     ],
     env = {"COMPILER": PREFIX + "/bin/x86_64-conda-linux-gnu-g++"},
+    env_inherit = ["CUDA_PATH"],
     # It uses the fetched runtimes if they are there, which Bazel cannot see.
     tags = ["external"],
-    deps = [":command_test"],
+    deps = [
+        ":command_test",
+        "//formats:hip_program",
+        "//model:checker",
+        "//model:notation",
+        "//proptests/suites/hip:each_runtime",
+    ],
 )
 
 binary(

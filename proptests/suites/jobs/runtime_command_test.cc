@@ -4,6 +4,11 @@
 #include <algorithm>
 #include <fstream>
 
+#include "formats/hip_program.h"
+#include "formats/hip_program_text.h"
+#include "model/checker.h"
+#include "model/notation.h"
+#include "proptests/suites/hip/each_runtime.h"
 #include "proptests/suites/jobs/command_test.h"
 
 namespace fenceline {
@@ -109,6 +114,59 @@ TEST_F(RuntimeCommands, TheProgramsThatAreKeptCompileAndRunOnTheVirtualGpu) {
                 Prints(3, "every HIP call succeeded"));
   }
 }
+
+// Between them, these two call every helper that a program can have.
+class ProgramsOfEveryKind : public CommandTest {
+ protected:
+  ProgramsOfEveryKind() {
+    const Graph graph =
+        graph_of("K>S:memset>C:memcpy>H:host>E:empty>R:event_record>W:event_wait>G{g}>D:disabled>M:alloc!x>F:free!x");
+    write("graph.cpp", to_hip(graph, {.launches = 2}));
+    write("schedule.cpp", to_hip(schedule_of(graph_of("K A S:memset C:memcpy H:host"),
+                                             "run K; any A; record a; set s; 1: wait a; await s; reset s; "
+                                             "run S; run C; run H; fence system; sync")));
+  }
+
+  Ran compile(const std::string& flags) const {
+    return sh("$COMPILER -fsyntax-only -Wall -Wextra -Werror graph.cpp schedule.cpp " + flags);
+  }
+};
+
+TEST_F(ProgramsOfEveryKind, HaveEveryHelper) {
+  for (const hip_program::Helper& helper : hip_program::kHelpers) {
+    EXPECT_THAT(read("graph.cpp") + read("schedule.cpp"), HasSubstr(helper.text));
+  }
+}
+
+TEST_F(ProgramsOfEveryKind, CompileAgainstCuda) {
+  const std::string headers = "${CUDA_PATH:-/usr/local/cuda}/include";
+  if (sh("test -e " + headers + "/nvrtc.h").status != 0) GTEST_SKIP() << "SKIPPED: needs CUDA's headers at CUDA_PATH";
+  EXPECT_THAT(compile("-D__NVCC__ -isystem " + headers), Exits(0));
+}
+
+class ProgramsOnARelease : public ProgramsOfEveryKind, public testing::WithParamInterface<RuntimeInfo> {};
+
+TEST_P(ProgramsOnARelease, CompileAgainstItsHeaders) {
+  const auto& [version, source, runtime] = GetParam();
+  if (!runtime) GTEST_SKIP() << "SKIPPED: run `fenceline runtimes fetch " << version << "` first";
+  if (!runtime->headers) GTEST_SKIP() << "SKIPPED: " << version << " comes without headers";
+  for (const char* standard : {"", " -std=c++17", " -std=c++23"}) {
+    EXPECT_THAT(compile("-idirafter " + runtime->headers->string() + standard), Exits(0));
+  }
+}
+
+FOR_EACH_RUNTIME(ProgramsOnARelease);
+
+class StandIn : public EachRuntime {};
+
+TEST_P(StandIn, TheCodeForARealGpuStartsAndStampsARun) {
+  const auto backend = make_hip_backend({.runtime = release(), .device = HipDevice::kStandIn});
+  Report report = check(schedule_of(graph_of("A>B"), "run A; record a; 1: wait a; run B; record b; 0: wait b"));
+  backend->confirm(report);
+  EXPECT_EQ(report.verdict, Verdict::kOk) << testing::PrintToString(report.notes);
+}
+
+FOR_EACH_RUNTIME(StandIn);
 
 const std::string kUpgrade = "$ROOT/examples/gate/rocm_upgrade.sh ";
 
