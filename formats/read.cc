@@ -19,15 +19,24 @@ std::string_view first_words(std::string_view text) {
   return text;
 }
 
+std::optional<Document> read_other_tools_json(JsonValue root) {
+  if (!root.is_object() || root.find("nodes")) return std::nullopt;
+  if (const auto events = root.find("traceEvents")) return document_from_torch_trace(*events);
+  if (const auto task_graph = root.find("task_graph")) return document_from_dagbench(*task_graph);
+  if (root.find("tasks") && root.find("dependencies")) return document_from_dagbench(root);
+  return std::nullopt;
+}
+
 Document read_json(Source source) {
   const JsonDocument json(std::move(source));
-  const JsonValue root = json.root();
-  if (root.is_object() && !root.find("nodes")) {
-    if (const auto events = root.find("traceEvents")) return document_from_torch_trace(*events);
-    if (const auto task_graph = root.find("task_graph")) return document_from_dagbench(*task_graph);
-    if (root.find("tasks") && root.find("dependencies")) return document_from_dagbench(root);
+  std::optional<Document> document = read_other_tools_json(json.root());
+  if (!document) return document_from_json(json.root());
+  for (const std::string_view key : {"edges", "ops", "launch_stream", "queues", "release", "inconclusive"}) {
+    if (const auto value = json.root().find(key)) {
+      value->fail("not read in a " + std::string(document->format) + ": convert the file to JSON, and add it there");
+    }
   }
-  return document_from_json(root);
+  return *std::move(document);
 }
 
 }  // namespace

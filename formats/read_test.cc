@@ -13,9 +13,11 @@
 namespace fenceline {
 namespace {
 
+using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 
 std::string captured(const std::string& name) { return Source::read("formats/testdata/" + name).text(); }
 
@@ -76,9 +78,51 @@ TEST(Dot, RefusesWithPlaceAndCause) {
       {"// nothing", "holds no graph"},
       {"digraph { G [kind=child] }", "needs a subgraph named \"cluster_G\""},
       {"digraph { subgraph cluster_G { G [kind=child] } }", "inside the child graph that it holds"},
+      {"digraph {\n a -> b [dir=back] }", R"(f:2:2: the edge from "a" to "b" is drawn backwards)"},
+      {"digraph { a -> b [writes=x] }", "has writes, which only a node can have"},
+      {"digraph { a -> b [kind=host] }", "has kind, which only a node can have"},
+      {"digraph { subgraph cluster_1 { device=1; a } }", "f:1:32: a graph or subgraph has device"},
+      {"digraph { G, H [kind=child] subgraph cluster_G { g } subgraph cluster_H { g } }", "in two child graphs"},
+      {"digraph { G [kind=child] subgraph cluster_G { g } { subgraph cluster_G { h } } }", "split over subgraphs"},
       {"digraph { G [kind=child] subgraph cluster_G { g } a -> g }", "f:1:51: the edge from \"a\" to \"g\" crosses"},
   };
   for (const auto& [text, cause] : cases) EXPECT_THAT(refusal_of(text), HasSubstr(cause)) << text;
+}
+
+std::vector<std::string> doubts_of(std::string text) { return parse_document(std::move(text)).doubts; }
+
+TEST(Dot, WhatLooksLikeOrderAndIsNotReadIsADoubt) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"subgraph cluster_1 { b c } a -> b [lhead=cluster_1]", "whole cluster"},
+      {"subgraph cluster_1 { a c } a -> b [ltail=cluster_1]", "whole cluster"},
+      {"edge [dir=both] a -> b -> c", "without one direction"},
+      {"a -> b [style=invis]", "invisible"},
+      {"a; b [depends_on=a]", "depends_on is not read"},
+      {"a -> G; subgraph cluster_G { x -> y }", "kind=child"},
+      {"subgraph s { inconclusive=why; a }", "why"},
+  };
+  for (const auto& [body, doubt] : cases) {
+    EXPECT_THAT(doubts_of("digraph {" + body + "}"), ElementsAre(HasSubstr(doubt))) << body;
+  }
+}
+
+TEST(Dot, WhatIsOnlyDrawingIsNoDoubt) {
+  for (const std::string body :
+       {"rankdir=LR; a:s -> b:n [dir=forward, style=dashed, label=x, kind=data]", "subgraph cluster_G { G x }",
+        "G [kind=kernel] subgraph cluster_G { x }", "0 -> 1; subgraph cluster_0 { 1 }"}) {
+    EXPECT_THAT(doubts_of("digraph {" + body + "}"), IsEmpty()) << body;
+  }
+}
+
+TEST(Dot, AnInnerNodeThatSaysDevice0StaysThere) {
+  const Graph graph = parse_document(R"(digraph {
+    G [kind=child, device=1]
+    subgraph cluster_G { a; b [device=2]; H [kind=child]; subgraph cluster_H { c; d [device=0] } }
+  })")
+                          .graph();
+  EXPECT_EQ(graph, graph_of("G{a@1 b@2 H{c@1 d}}"));
+  EXPECT_EQ(parse_document(to_dot(graph)).graph(), graph);
+  EXPECT_EQ(parse_document("digraph { G [kind=child, device=1] subgraph cluster_G { a } }").graph().device(0), 1);
 }
 
 TEST(Dot, TakesWhatIsAtALimitAndRefusesWhatIsPastIt) {
@@ -142,6 +186,7 @@ TEST(Dumps, HipKeepsKindsNamesAndChildGraphs) {
     const Graph graph = parse_document(captured(file)).graph();
     EXPECT_EQ(outline(graph),
               "memset memcpy kernel:node child{kernel:node kernel:node kernel:node kernel:node} empty memcpy host");
+    EXPECT_THAT(parse_document(captured(file)).doubts, IsEmpty());
     EXPECT_EQ(graph.edges().size(), 7);
     EXPECT_EQ(graph.child(3).edges().size(), 4);
     for (const char* line_end : {"\r\n", "\r"}) {
@@ -159,6 +204,7 @@ TEST(Dumps, CudaKeepsKindsNamesAndChildGraphs) {
         "kernel:_Z5scaleIiLi2EEvPT_} kernel:_Z3addPii} empty kernel:_Z7combinePiPKi free memcpy host event_record");
     EXPECT_EQ(document.graph().edges().size(), 12);
     EXPECT_THAT(document.warnings, IsEmpty());
+    EXPECT_THAT(document.doubts, IsEmpty());
   }
 }
 
@@ -188,6 +234,47 @@ unclosed
   EXPECT_THAT(graph.edges(), ElementsAre(Edge{1, 0}));
 }
 
+// A kernel, then a node of `type`, then `more`.
+std::string cuda_dump(const std::string& type, const std::string& more = "") {
+  return R"(digraph dot { subgraph cluster_1 { label="graph_1"
+    graph_1_node_0 [style=bold label="0\nbefore"] graph_1_node_1 [label="1\n)" +
+         type + "\"] graph_1_node_0 -> graph_1_node_1 }" + more + "}";
+}
+
+const char* const kSecondGraph =
+    R"(subgraph cluster_2 { label="graph_2" graph_2_node_0 [style=bold label="0\nbody"] })";
+
+TEST(Dumps, AGraphThatNoChildNodeHoldsIsRefused) {
+  EXPECT_THAT(refusal_of(cuda_dump("CONDITIONAL", kSecondGraph)),
+              HasSubstr(R"(node "graph_2_node_0": no child node holds its graph "graph_2")"));
+}
+
+TEST(Dumps, AnUnknownTypeIsADoubtUntilItIsGivenAKind) {
+  EXPECT_THAT(doubts_of(cuda_dump("BATCH_MEM_OP")), ElementsAre(HasSubstr("BATCH_MEM_OP")));
+  EXPECT_THAT(doubts_of(cuda_dump("BATCH_MEM_OP", "graph_1_node_1 [kind=memset]")), IsEmpty());
+}
+
+TEST(Dumps, AnEdgeWithATypeOrAPortIsADoubt) {
+  for (const std::string mark : {"label", "headlabel", "taillabel", "tailport"}) {
+    EXPECT_THAT(doubts_of(cuda_dump("HOST", "graph_1_node_0 -> graph_1_node_1 [" + mark + "=PROGRAMMATIC]")),
+                ElementsAre(HasSubstr("PROGRAMMATIC")));
+  }
+}
+
+TEST(Dumps, StayDumpsWhenRenamedOrAddedTo) {
+  const std::string text = cuda_dump("graph_2", kSecondGraph + std::string("mine [label=added]"));
+  EXPECT_EQ(outline(parse_document(replaced(text, "digraph dot", "digraph mine")).graph()),
+            "kernel:before child{kernel:body} kernel:added");
+}
+
+TEST(Dumps, ADeviceIdIsKeptOrRefused) {
+  const std::string inner = replaced(kSecondGraph, "body", "body\\nDeviceId:0");
+  const Graph graph = parse_document(cuda_dump("graph_2\\nDeviceId:1", inner)).graph();
+  EXPECT_EQ(graph.device(1), 0);
+  EXPECT_EQ(graph.flat().device(graph.inner_base(1)), 0);
+  EXPECT_THAT(refusal_of(cuda_dump("HOST\\nDeviceId:65536")), HasSubstr("DeviceId is over the limit"));
+}
+
 TEST(Dumps, SyclNodesStandInTheOrderDeclared) {
   const Document document = parse_document(R"(digraph dot {
 "0x1" [style=bold, label="ID = 0x1\nTYPE = CGExecKernel \nNAME = _ZTS1A\nARGS = \n0) Type: Accessor Ptr: 0x7\n"];
@@ -201,7 +288,7 @@ TEST(Dumps, SyclNodesStandInTheOrderDeclared) {
 })");
   EXPECT_EQ(outline(document.graph()), "kernel:_ZTS1A memcpy memset kernel:CGExecCommandBuffer host empty");
   EXPECT_THAT(document.graph().edges(), ElementsAre(Edge{0, 1}, Edge{4, 1}));
-  EXPECT_THAT(document.warnings, ElementsAre(HasSubstr("CGExecCommandBuffer")));
+  EXPECT_THAT(document.doubts, ElementsAre(HasSubstr("CGExecCommandBuffer")));
 }
 
 TEST(Dumps, TaskflowModulesAreChildGraphs) {
@@ -220,6 +307,74 @@ p0x5[label="inner" ];
   EXPECT_EQ(outline(document.graph()), "kernel:first kernel:second child{kernel:inner} child{kernel:inner}");
 }
 
+// The labels of the working nodes, if each is owed before the next.
+std::string chain_of(const Graph& graph) {
+  const Graph& flat = graph.flat();
+  std::string text;
+  NodeId previous = kNoNode;
+  for (const NodeId node : flat.topological_order()) {
+    if (previous != kNoNode && !std::ranges::contains(flat.predecessors(node), previous)) return "no chain";
+    if (!flat.silent(node)) text += flat.label(node);
+    previous = node;
+  }
+  return text;
+}
+
+TEST(Dumps, EveryTaskflowReleaseGivesTheSameOrder) {
+  for (const std::string release : {"3.10.0", "3.11.0", "4.1.0"}) {
+    for (const auto& [program, order] : {std::pair("module", "axyb"), {"subflow", "xyb"}}) {
+      const Document document = parse_document(captured("taskflow-" + release + "-" + program + ".dot"));
+      EXPECT_EQ(chain_of(document.graph()), order) << release;
+      EXPECT_THAT(document.doubts, IsEmpty()) << release;
+    }
+  }
+}
+
+TEST(Dumps, ATaskflowSubflowFollowsItsOwnersPredecessors) {
+  const Document document = parse_document(R"(digraph Taskflow {
+    p1 [label=a] p1 -> p2 p2 [label=S]
+    subgraph cluster_p2 { label="Subflow: S"
+      p3 [label=T] p3 -> p2
+      subgraph cluster_p3 { label="Subflow: T" p4 [label=x] p4 -> p3 }
+    } })");
+  EXPECT_EQ(chain_of(document.graph()), "ax");
+  EXPECT_THAT(document.doubts, IsEmpty());
+}
+
+TEST(Dumps, ATaskflowModuleThatNamesLeaveOpenIsNotGuessed) {
+  const auto dump = [](const std::string& tasks, const std::string& first, const std::string& second) {
+    std::string text = R"(digraph Taskflow { subgraph cluster_p { label="Taskflow: main")";
+    for (size_t task = 0; task < tasks.size(); ++task) {
+      text += " p" + std::to_string(task) + " [shape=box3d, label=" + tasks[task] + "]";
+    }
+    return text + "} subgraph cluster_q { label=" + first + " x } subgraph cluster_r { label=" + second + " y } }";
+  };
+  EXPECT_THAT(doubts_of(dump("AB", "A", "B")), IsEmpty());
+  EXPECT_THAT(doubts_of(dump("ABA", "A", "B")), ElementsAre(HasSubstr("several module tasks are named \"A\"")));
+  EXPECT_THAT(refusal_of(dump("AA", "A", "A")), HasSubstr("which module the task \"A\" runs"));
+  EXPECT_THAT(refusal_of(dump("ABC", "A", "B")), HasSubstr("which module the task \"C\" runs"));
+  EXPECT_THAT(refusal_of(dump("A", "A", "B")), HasSubstr("no task runs its cluster \"B\""));
+}
+
+TEST(Dumps, WhatTaskflowDecidesAsItRunsOrDoesNotDrawIsADoubt) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"p1 [shape=diamond] p1 -> p2 p1 -> p3", "every branch"},
+      {R"(p1 subgraph cluster_p1 { label="Subflow: S" p2 })", "detached"},
+      {R"(p1 subgraph cluster_p1 { label="cudaFlow: F" p2 [label=H2D] p2 -> p1 })", "kind of GPU work \"H2D\""},
+  };
+  for (const auto& [body, doubt] : cases) {
+    EXPECT_THAT(doubts_of("digraph Taskflow {" + body + "}"), ElementsAre(HasSubstr(doubt))) << body;
+  }
+}
+
+TEST(Dumps, TaskflowsCudaGraphKeepsKindsAndRefusesChildGraphs) {
+  const std::string start = R"(digraph cudaGraph { subgraph cluster_p { label="cudaGraph-L1" p1 [label=memcpy] )";
+  const Document document = parse_document(start + "p2 [label=kernel] } }");
+  EXPECT_EQ(outline(document.graph()), "memcpy kernel:kernel");
+  EXPECT_THAT(document.doubts, IsEmpty());
+  EXPECT_THAT(refusal_of(start + "p2 [shape=folder] } }"), HasSubstr("which cluster this child node holds"));
+}
+
 TEST(Dumps, ATaskflowLoopIsNamedByItsLabels) {
   EXPECT_THAT(
       refusal_of(R"(digraph Taskflow { p1[label="body"]; p1 -> p2; p2[label="again?" shape=diamond]; p2 -> p1; })"),
@@ -234,7 +389,7 @@ TEST(Dumps, ModulesCannotMultiplyWithoutBound) {
                      " [shape=box3d, label=\"t [m" + std::to_string(level + 1) + "]\"]") +
             "}";
   }
-  EXPECT_THAT(refusal_of(text + "}"), HasSubstr("repeated child graphs"));
+  EXPECT_THAT(refusal_of(text + " subgraph cluster_12 { label=m12 } }"), HasSubstr("repeated child graphs"));
 }
 
 TEST(DagBench, ReadsTasksInMilliseconds) {
@@ -244,6 +399,11 @@ TEST(DagBench, ReadsTasksInMilliseconds) {
   EXPECT_EQ(parse_document(text).graph(), graph_of("b=500 a=2000 a>b"));
   EXPECT_THAT(refusal_of(replaced(text, R"("target": "b")", R"("target": "c")")),
               HasSubstr("f:3:22: task_graph.dependencies[0]: unknown node \"c\""));
+  EXPECT_THAT(doubts_of(text), IsEmpty());
+  for (const std::string before : {R"("tasks")", R"("cost")", R"("size")"}) {
+    EXPECT_THAT(doubts_of(replaced(text, before, R"("after": "a", )" + before)), ElementsAre(HasSubstr("\"after\"")));
+  }
+  EXPECT_THAT(refusal_of(replaced(text, R"("network")", R"("ops")")), HasSubstr("ops: not read in a DAGBench"));
 }
 
 TEST(TorchTrace, IsAScheduleWithMeasuredCosts) {
@@ -295,11 +455,57 @@ TEST(TorchTrace, HostSyncsGiveOrder) {
 }
 
 TEST(TorchTrace, CallsWhoseEffectIsHiddenAreDoubts) {
-  EXPECT_THAT(trace_around("").doubts, IsEmpty());
-  for (const char* call : {"hipStreamWaitEvent", "cudaStreamSynchronize", "cudaGraphLaunch"}) {
-    EXPECT_EQ(trace_around(event("cuda_runtime", call, 3, 0)).doubts.size(), 1) << call;
+  const std::string last_sync = event("cuda_runtime", "cudaDeviceSynchronize", 10, 0);
+  EXPECT_THAT(trace_around(last_sync + event("cuda_runtime", "cudaMemcpyAsync", 3, 0)).doubts, IsEmpty());
+  for (const char* call : {"hipStreamWaitEvent", "cudaStreamSynchronize", "cudaGraphLaunch", "cudaMemcpy", "cudaFree",
+                           "hipMemcpyWithStream", "cuStreamWaitValue32"}) {
+    EXPECT_EQ(trace_around(last_sync + event("cuda_runtime", call, 3, 0)).doubts.size(), 1) << call;
   }
+  EXPECT_EQ(trace_around(last_sync + event("cuda_sync", "Unknown Sync", 3, 0)).doubts.size(), 1);
+  EXPECT_THAT(trace_around(last_sync + event("gpu_barrier", "b", 3, 1)).doubts, ElementsAre(HasSubstr("gpu_barrier")));
   EXPECT_THAT(refusal_of(R"({"traceEvents": [{"cat": "cpu_op"}]})"), HasSubstr("no GPU work"));
+}
+
+TEST(TorchTrace, SeveralStreamsWithNoSyncAtAllAreADoubt) {
+  EXPECT_THAT(trace_around("").doubts, ElementsAre(HasSubstr("2 streams but no wait or sync at all")));
+}
+
+TEST(TorchTrace, AdviceFitsTheVendor) {
+  for (const std::string call : {"StreamWaitEvent", "StreamSynchronize", "LaunchKernel"}) {
+    EXPECT_THAT(trace_around(event("cuda_runtime", "cuda" + call, 3, 0)).doubts, ElementsAre(HasSubstr("CUPTI")));
+    EXPECT_THAT(trace_around(event("cuda_runtime", "hip" + call, 3, 0)).doubts,
+                ElementsAre(AllOf(HasSubstr("hipGraphDebugDotPrint"), Not(HasSubstr("CUPTI")))));
+  }
+}
+
+TEST(TorchTrace, AWaitFindsItsRecordOnAnotherDevice) {
+  const std::string wait = event("cuda_sync", "Stream Wait Event", 3, 2,
+                                 R"(, "device": 1, "wait_on_stream": 1, "wait_on_cuda_event_record_corr_id": 2)");
+  const Document document = parse_document(R"({"traceEvents": [)" + event("kernel", "a", 1, 1) + wait +
+                                           event("kernel", "b", 4, 2, R"(, "device": 1)") + "{}]}");
+  EXPECT_THAT(document.graph().edges(), ElementsAre(Edge{0, 1}));
+}
+
+// Two kernels of 10 microseconds on one stream. The first starts at 100, and the second comes from the given call.
+Document two_kernels(int correlation, const std::string& start) {
+  const auto kernel = [](int call, const std::string& time) {
+    return replaced(event("kernel", "k", call, 1), R"("ts": 0, "dur": 1)", R"("dur": 10, "ts": )" + time);
+  };
+  return parse_document(R"({"traceEvents": [)" + kernel(1, "100") + kernel(correlation, start) + "{}]}");
+}
+
+TEST(TorchTrace, TimesThatContradictAStreamsOrderAreADoubt) {
+  EXPECT_THAT(two_kernels(1, "110").doubts, IsEmpty());
+  // A programmatic dependent launch starts early, and still in order.
+  EXPECT_THAT(two_kernels(2, "105").doubts, IsEmpty());
+  EXPECT_THAT(two_kernels(1, "105").doubts, ElementsAre(HasSubstr("too early")));
+  EXPECT_THAT(two_kernels(2, "50").doubts, ElementsAre(HasSubstr("too early")));
+}
+
+TEST(TorchTrace, MeasuresFromTheFirstStartToTheLastEnd) {
+  EXPECT_EQ(two_kernels(2, "130.5").measured_us, 40.5);
+  EXPECT_EQ(two_kernels(2, "50").measured_us, 60);
+  EXPECT_EQ(parse_document("digraph { a }").measured_us, std::nullopt);
 }
 
 }  // namespace

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -35,12 +37,21 @@ struct Activity {
   double cost_us = 0;
   NodeKind kind = NodeKind::kKernel;
   std::string_view name;
+
+  bool is_work() const { return type == Type::kWork; }
 };
 using Type = Activity::Type;
 
 int64_t number_or(JsonValue object, std::string_view key, int64_t fallback) {
   const std::optional<JsonValue> value = object.find(key);
   return value ? value->int64() : fallback;
+}
+
+// Calls that make the host or a stream wait, without being named a sync or a wait for an event.
+bool waits_implicitly(std::string_view call) {
+  const auto has = [&](std::string_view part) { return call.contains(part); };
+  if (has("WaitValue") || has("BatchMemOp") || has("WaitExternalSemaphores")) return true;
+  return (has("Memcpy") || has("Free")) && !has("Async") && !has("Graph");
 }
 
 // Picks the activities out of the events, and counts the calls whose effect the trace does not show.
@@ -51,9 +62,11 @@ class Collector {
       const std::optional<JsonValue> category = event.find("cat");
       if (category && category->is_string()) see(event, lower_case(category->string()));
     }
-    if (std::ranges::none_of(activities_, [](const Activity& each) { return each.type == Type::kWork; })) {
+    if (std::ranges::none_of(activities_, &Activity::is_work)) {
       events.fail("the trace has no GPU work: profile with ProfilerActivity.CUDA");
     }
+    for (const auto& [correlation, stream] : guessed_records_)
+      records_.try_emplace(correlation, with_its_device(stream));
     for (const auto& [correlation, stream] : records_) {
       activities_.push_back({.type = Type::kRecord, .correlation = correlation, .stream = stream});
     }
@@ -63,7 +76,8 @@ class Collector {
     });
     std::ranges::stable_sort(activities_, {},
                              [](const Activity& each) { return std::pair(each.correlation, each.start_us); });
-    name_doubts(doubts);
+    doubt_each_stream(doubts);
+    if (working_.size() > 1) doubt_order_between_streams(doubts);
     return std::move(activities_);
   }
 
@@ -73,14 +87,26 @@ class Collector {
     return {device ? device->uint32(kMaxDevice) : 0, args.at("stream").int64()};
   }
 
+  // A wait names the stream of its record by number alone, and that stream may be on another device than the wait.
+  Stream with_its_device(Stream guess) const {
+    if (working_.contains(guess)) return guess;
+    const auto found = std::ranges::find(working_, guess.number, &Stream::number);
+    return found == working_.end() ? guess : *found;
+  }
+
   void see(JsonValue event, const std::string& category) {
     if (category == "kernel") return see_work(event, NodeKind::kKernel);
     if (category == "gpu_memcpy" || category == "memcpy") return see_work(event, NodeKind::kMemcpy);
     if (category == "gpu_memset" || category == "memset") return see_work(event, NodeKind::kMemset);
     if (category == "cuda_sync") return see_sync(event.at("name").string(), event.at("args"));
     if (category == "cuda_runtime" || category == "cuda_driver" || category == "runtime") return see_call(event);
-    if (category == "cuda_event") records_[event.at("args").at("correlation").int64()] = stream_of(event.at("args"));
+    if (category == "cuda_event") return see_record(event.at("args"));
+    // Annotations and the host's operators are not tied to both a stream and a call.
+    const std::optional<JsonValue> args = event.find("args");
+    if (args && args->is_object() && args->find("stream") && args->find("correlation")) unknown_category_ = category;
   }
+
+  void see_record(JsonValue args) { records_[args.at("correlation").int64()] = stream_of(args); }
 
   void see_work(JsonValue event, NodeKind kind) {
     const JsonValue args = event.at("args");
@@ -91,6 +117,8 @@ class Collector {
                            .cost_us = event.at("dur").microseconds(),
                            .kind = kind,
                            .name = event.at("name").string()});
+    working_.insert(activities_.back().stream);
+    if (working_.size() > kMaxTraceStreams) event.fail(fmt::format("over the limit of {} streams", kMaxTraceStreams));
   }
 
   void see_sync(std::string_view name, JsonValue args) {
@@ -103,8 +131,9 @@ class Collector {
       sync.record = number_or(args, "wait_on_cuda_event_record_corr_id", -1);
       const int64_t producer = number_or(args, "wait_on_stream", -1);
       if (sync.record < 0 || sync.record >= sync.correlation || producer < 0) return;
-      records_.try_emplace(sync.record, Stream{sync.stream.device, producer});
+      guessed_records_.try_emplace(sync.record, Stream{sync.stream.device, producer});
     } else {
+      sync_calls_.insert(sync.correlation);
       return;
     }
     shown_.insert(sync.correlation);
@@ -117,46 +146,87 @@ class Collector {
     const auto correlation = [&] { return event.at("args").at("correlation").int64(); };
     if (name.contains("StreamWaitEvent")) wait_calls_.insert(correlation());
     if (name.contains("Synchronize")) sync_calls_.insert(correlation());
+    if (waits_implicitly(name)) implicit_waits_.emplace(correlation(), name);
     if (name.contains("GraphLaunch")) ++graph_launches_;
+    is_rocm_ |= name.starts_with("hip");
   }
 
-  void name_doubts(std::vector<std::string>& doubts) const {
-    const auto count_hidden = [&](const std::set<Correlation>& calls) {
-      return std::ranges::count_if(calls, [&](Correlation call) { return !shown_.contains(call); });
-    };
-    if (const auto unlinked = count_hidden(wait_calls_); unlinked > 0) {
+  size_t count_hidden(const std::set<Correlation>& calls) const {
+    return std::ranges::count_if(calls, [&](Correlation call) { return !shown_.contains(call); });
+  }
+
+  // The links come from CUPTI, which ROCm does not have. A captured graph has its edges on both.
+  std::string_view advice() const {
+    return is_rocm_ ? "on ROCm, capture the work as a graph and check what hipGraphDebugDotPrint writes"
+                    : "profile with enable_cuda_sync_events=True and with CUPTI's CUDA_EVENT activity enabled";
+  }
+
+  void doubt_each_stream(std::vector<std::string>& doubts) const {
+    if (const size_t unlinked = count_hidden(wait_calls_); unlinked > 0) {
       doubts.push_back(fmt::format(
           "{} of the trace's {} stream waits are not linked to their event records, so the order between streams is "
-          "unknown; profile with enable_cuda_sync_events=True and with CUPTI's CUDA_EVENT activity enabled",
-          unlinked, wait_calls_.size()));
+          "unknown; {}",
+          unlinked, wait_calls_.size(), advice()));
     }
-    std::set<Stream> working;
-    Correlation first = std::numeric_limits<Correlation>::max();
-    Correlation last = std::numeric_limits<Correlation>::min();
-    for (const Activity& each : activities_) {
-      if (each.type != Type::kWork) continue;
-      working.insert(each.stream);
-      first = std::min(first, each.correlation);
-      last = each.correlation;
+    if (!unknown_category_.empty()) {
+      doubts.push_back(fmt::format("the trace's streams hold events of the category {}, which is not read",
+                                   in_quotes(unknown_category_)));
     }
-    // One stream is in order anyway.
-    if (working.size() == 1) return;
-    if (const auto hidden = count_hidden({sync_calls_.lower_bound(first), sync_calls_.lower_bound(last)}); hidden > 0) {
+    // Older traces round times to this.
+    constexpr double kResolutionUs = 1;
+    std::map<Stream, const Activity*> latest;
+    size_t early = 0;
+    for (const Activity& each : activities_ | std::views::filter(&Activity::is_work)) {
+      const Activity* before = std::exchange(latest[each.stream], &each);
+      if (before == nullptr) continue;
+      // The parallel branches of a graph launch may all be shown on one stream. Two threads' calls may overtake each
+      // other.
+      const double least_gap_us = before->correlation == each.correlation ? before->cost_us - kResolutionUs : 0;
+      early += each.start_us - before->start_us < least_gap_us;
+    }
+    if (early > 0) {
+      doubts.push_back(
+          fmt::format("{} kernels or copies started too early to have run in their stream's order", early));
+    }
+  }
+
+  void doubt_order_between_streams(std::vector<std::string>& doubts) const {
+    if (wait_calls_.empty() && sync_calls_.empty() && shown_.empty()) {
       doubts.push_back(fmt::format(
-          "the trace does not say what {} host syncs waited for; profile with enable_cuda_sync_events=True", hidden));
+          "the trace has work on {} streams but no wait or sync at all, so they were probably left out of it; {}",
+          working_.size(), advice()));
+    }
+    // Only a call between two pieces of work can order them.
+    auto work = activities_ | std::views::filter(&Activity::is_work);
+    const Correlation first = work.front().correlation;
+    const Correlation last = work.back().correlation;
+    if (const size_t hidden = count_hidden({sync_calls_.lower_bound(first), sync_calls_.lower_bound(last)});
+        hidden > 0) {
+      doubts.push_back(fmt::format("the trace does not say what {} host syncs waited for; {}", hidden, advice()));
+    }
+    if (const auto call = implicit_waits_.lower_bound(first); call != implicit_waits_.end() && call->first < last) {
+      doubts.push_back(fmt::format("the trace does not say what {} waited for", in_quotes(call->second)));
     }
     if (graph_launches_ > 0) {
-      doubts.push_back(fmt::format("the trace does not show the edges inside its {} graph launches", graph_launches_));
+      doubts.push_back(
+          fmt::format("the trace does not show the edges inside its {} graph launches; check what {} writes",
+                      graph_launches_, is_rocm_ ? "hipGraphDebugDotPrint" : "cudaGraphDebugDotPrint"));
     }
   }
 
   std::vector<Activity> activities_;
+  std::set<Stream> working_;
+  // Those that the trace shows, and those that only a wait tells of.
   std::map<Correlation, Stream> records_;
+  std::map<Correlation, Stream> guessed_records_;
   std::set<Correlation> wait_calls_;
   std::set<Correlation> sync_calls_;
   // The waits and syncs that the trace describes in full.
   std::set<Correlation> shown_;
+  std::map<Correlation, std::string_view> implicit_waits_;
   size_t graph_launches_ = 0;
+  std::string unknown_category_;
+  bool is_rocm_ = false;
 };
 
 // Turns activities into ops, and the order that those give into edges.
@@ -278,11 +348,23 @@ class Replayer {
   size_t copied_ = 0;
 };
 
+double measured_us(std::span<const Activity> activities, JsonValue events) {
+  auto work = activities | std::views::filter(&Activity::is_work);
+  const double first_us = std::ranges::min(work, {}, &Activity::start_us).start_us;
+  double span_us = 0;
+  // Timestamps may count from 1970, where a double has no room for a short duration. So they are subtracted first.
+  for (const Activity& each : work) span_us = std::max(span_us, each.start_us - first_us + each.cost_us);
+  if (!std::isfinite(span_us)) events.fail("its timestamps are too far apart to subtract");
+  return span_us;
+}
+
 }  // namespace
 
 Document document_from_torch_trace(JsonValue events) {
   Document document{.has_ops = true, .format = "PyTorch profiler trace"};
-  document.schedule = Replayer(events).replay(Collector().collect(events, document.doubts));
+  const std::vector<Activity> activities = Collector().collect(events, document.doubts);
+  document.schedule = Replayer(events).replay(activities);
+  document.measured_us = measured_us(activities, events);
   // Where the other streams fork from the first and join it again, those waits are for work outside the trace. Without
   // a launch stream they would be called redundant.
   Schedule& schedule = document.schedule;

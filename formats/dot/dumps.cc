@@ -8,9 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "formats/dot/tokens.h"
+#include "formats/dot/taskflow.h"
 #include "formats/limits.h"
-#include "formats/node_rules.h"
 #include "formats/text.h"
 
 namespace fenceline::dot {
@@ -37,37 +36,32 @@ struct TypeName {
   NodeKind kind;
 };
 
-// Work of a type that the model does not have still takes its place in the order, as a kernel.
+// Work of a type that the model does not have still takes its place in the order, as a kernel. But it may wait for
+// something or hold more work, and schedulers treat it otherwise, so that is a doubt until the user gives it a kind.
 class KindTable {
  public:
-  explicit KindTable(std::span<const TypeName> types) : types_(types) {}
+  KindTable(std::span<const TypeName> types, const Parsed& parsed) : types_(types), given_(parsed.column("kind")) {}
 
-  NodeKind kind_of(std::string_view type) {
+  NodeKind kind_of(NodeId node, std::string_view type) {
     const auto found =
         std::ranges::find_if(types_, [&](const TypeName& each) { return type.starts_with(each.prefix); });
     if (found != types_.end()) return found->kind;
-    if (unknown_.size() < 8) unknown_.emplace(type);
+    if (given_[node].empty() && unknown_.size() < 8) unknown_.emplace(type);
     return NodeKind::kKernel;
   }
 
-  void warn(Outline& outline) const {
+  void add_doubts(Outline& outline) const {
     for (const std::string& type : unknown_) {
-      outline.warnings.push_back(fmt::format("read each node of type {} as one kernel", in_quotes(type)));
+      outline.doubts.push_back(fmt::format(
+          "the model has no node of type {}, so each is read as one kernel: give them a kind", in_quotes(type)));
     }
   }
 
  private:
   std::span<const TypeName> types_;
+  const Column& given_;
   std::set<std::string> unknown_;
 };
-
-// These writers name a node in an edge before they reach the node itself.
-void order_by_declaration(const Parsed& parsed, Outline& outline) {
-  NameIndex ranks(parsed.size());
-  uint32_t rank = 0;
-  for (const std::string_view name : declared_names(parsed.source)) ranks.add(name, rank++);
-  std::ranges::stable_sort(outline.order, {}, [&](NodeId node) { return ranks.find(parsed.node_names[node]); });
-}
 
 // hipGraphDebugDotPrint, DEBUG_HIP_GRAPH_DOT_PRINT and cudaGraphDebugDotPrint name a node "graph_2_node_5". Its label
 // is lines ("5", the type or the kernel's name, details) or, if verbose, a record ("{KERNEL | {ID | 5 | name<<<...").
@@ -88,9 +82,41 @@ std::optional<uint64_t> graph_api_number(std::string_view name) {
   return whole_number(between(name, "_node_", "\n"));
 }
 
+bool is_graph_cluster(const Subgraph& subgraph) { return subgraph.depth == 1 && subgraph.label.starts_with("graph_"); }
+
+// A dump stays one when a user renames it or adds a node.
 bool is_graph_api_dump(const Parsed& parsed) {
-  return parsed.name == "dot" && parsed.size() > 0 &&
-         std::ranges::all_of(parsed.node_names, [](const auto& name) { return graph_api_number(name).has_value(); });
+  return (parsed.name == "dot" || std::ranges::any_of(parsed.subgraphs, is_graph_cluster)) &&
+         std::ranges::any_of(parsed.node_names, [](const auto& name) { return graph_api_number(name).has_value(); });
+}
+
+// Each graph is a top-level cluster, and all but one must belong to a node. The body of a conditional node runs once,
+// never or many times, which no order of nodes can say.
+void refuse_unheld_graphs(const Parsed& parsed, const Outline& outline) {
+  const std::vector<bool> held = held_subgraphs(parsed, outline);
+  bool has_outermost = false;
+  for (size_t index = 0; index < held.size(); ++index) {
+    const Subgraph& graph = parsed.subgraphs[index];
+    if (!is_graph_cluster(graph) || held[index] || !std::exchange(has_outermost, true) || graph.nodes.empty()) continue;
+    parsed.fail(graph.nodes.front(),
+                fmt::format("no child node holds its graph {}, so its place in the order is unknown; if it is the body "
+                            "of a conditional node, dump and check it on its own",
+                            in_quotes(graph.label)));
+  }
+}
+
+// A plain edge has at most a number at its head. From CUDA 12.3 on, an edge can also have a type and ports, which let a
+// kernel start before the one that it depends on has finished.
+void doubt_edge_data(const Parsed& parsed, Outline& outline) {
+  for (const auto& [attribute, uses] : parsed.edge_attributes) {
+    if (!attribute.ends_with("label") && !attribute.ends_with("port")) continue;
+    for (const auto& [value, edge] : uses) {
+      if (attribute == "headlabel" && whole_number(value)) continue;
+      outline.doubts.push_back(
+          fmt::format("{} is marked {}, but is read as a full dependency", parsed.name_of(edge), in_quotes(value)));
+      return;
+    }
+  }
 }
 
 std::string record_summary(std::string_view record, std::string_view type) {
@@ -104,16 +130,19 @@ std::string record_summary(std::string_view record, std::string_view type) {
 
 void read_graph_api_dump(const Parsed& parsed, Outline& outline) {
   outline.format = "HIP or CUDA graph dump";
-  KindTable kinds(kGraphApiTypes);
+  KindTable kinds(kGraphApiTypes, parsed);
   for (NodeId number = 0; number < parsed.size(); ++number) {
+    if (!graph_api_number(parsed.node_names[number])) continue;
     Node& node = outline.nodes[number];
     const std::string text = std::move(node.label);
-    if (const auto device = whole_number(between(text, "DeviceId:", "\n")); device && *device <= kMaxDevice) {
+    if (const auto device = whole_number(between(text, "DeviceId:", "\n"))) {
+      if (*device > kMaxDevice) parsed.fail(number, fmt::format("its DeviceId is over the limit of {}", kMaxDevice));
       node.device = *device;
+      outline.has_device[number] = true;
     }
     if (text.starts_with('{')) {
       const std::string_view type = between(text, "{", "|");
-      node.kind = kinds.kind_of(type);
+      node.kind = kinds.kind_of(number, type);
       node.label = record_summary(text, type);
       continue;
     }
@@ -121,18 +150,21 @@ void read_graph_api_dump(const Parsed& parsed, Outline& outline) {
     node.label = between(lines, "\n", "\n");
     // Only its style tells a kernel named HOST from a host node.
     if (parsed.column("style")[number] == "bold" || parsed.column("shape")[number] == "octagon") continue;
-    node.kind = kinds.kind_of(node.label);
+    node.kind = kinds.kind_of(number, node.label);
     if (const std::string_view details = between(lines, "\n(", ")");
         !details.empty() && node.kind != NodeKind::kChild) {
       node.label += fmt::format(" ({})", details);
     }
   }
-  kinds.warn(outline);
+  kinds.add_doubts(outline);
+  doubt_edge_data(parsed, outline);
   link_children(parsed, outline, [&](NodeId node) {
     return fmt::format("cluster_{}", between(outline.nodes[node].label, "graph_", " "));
   });
+  refuse_unheld_graphs(parsed, outline);
   // A dump of segments lists the nodes segment by segment, but they are numbered as they were made.
-  std::ranges::stable_sort(outline.order, {}, [&](NodeId node) { return *graph_api_number(parsed.node_names[node]); });
+  std::ranges::stable_sort(outline.order, {},
+                           [&](NodeId node) { return graph_api_number(parsed.node_names[node]).value_or(UINT64_MAX); });
 }
 
 // SYCL's print_graph labels a node "ID = 0x1a0\nTYPE = CGExecKernel \nNAME = _ZTS1A\n".
@@ -151,59 +183,22 @@ constexpr std::array<TypeName, 13> kSyclTypes = {{{"CGExecKernel", NodeKind::kKe
                                                   {"CGAsyncAlloc", NodeKind::kAlloc},
                                                   {"CGAsyncFree", NodeKind::kFree}}};
 
-bool is_sycl_dump(const Outline& outline) {
-  return !outline.nodes.empty() && std::ranges::all_of(outline.nodes, [](const Node& node) {
-    return node.label.starts_with("ID = ") && node.label.contains("\nTYPE = ");
-  });
-}
+bool is_sycl_node(const Node& node) { return node.label.starts_with("ID = ") && node.label.contains("\nTYPE = "); }
 
 void read_sycl_dump(const Parsed& parsed, Outline& outline) {
   outline.format = "SYCL graph dump";
-  KindTable kinds(kSyclTypes);
-  for (Node& node : outline.nodes) {
+  KindTable kinds(kSyclTypes, parsed);
+  for (NodeId number = 0; number < parsed.size(); ++number) {
+    Node& node = outline.nodes[number];
+    if (!is_sycl_node(node)) continue;
     const std::string text = std::move(node.label);
     const std::string_view type = between(text, "\nTYPE = ", "\n");
     const std::string_view name = between(text, "\nNAME = ", "\n");
-    node.kind = kinds.kind_of(type);
+    node.kind = kinds.kind_of(number, type);
     node.label = name.empty() ? type : name;
   }
-  kinds.warn(outline);
+  kinds.add_doubts(outline);
   order_by_declaration(parsed, outline);
-}
-
-// Taskflow names a task by its address. A module task is labelled "name [m1]", and its contents are a top-level
-// subgraph labelled "m1". A subflow's tasks have edges to the task that owns them, and so stay in the same graph.
-
-bool is_taskflow_dump(const Parsed& parsed) {
-  return parsed.name == "Taskflow" || parsed.name == "cudaFlow" || parsed.name == "cudaGraph";
-}
-
-void read_taskflow_dump(const Parsed& parsed, Outline& outline) {
-  outline.format = "Taskflow dump";
-  order_by_declaration(parsed, outline);
-  NameIndex modules;
-  bool has_subflows = false;
-  for (uint32_t index = 0; index < parsed.subgraphs.size(); ++index) {
-    const Subgraph& subgraph = parsed.subgraphs[index];
-    if (subgraph.depth == 1) modules.add(subgraph.label, index);
-    has_subflows |= subgraph.label.contains("Subflow: ") || subgraph.label.starts_with("cudaFlow: ");
-  }
-  bool has_conditions = false;
-  for (NodeId node = 0; node < parsed.size(); ++node) {
-    const std::string_view shape = parsed.column("shape")[node];
-    const std::string_view label = parsed.column("label")[node];
-    has_conditions |= shape == "diamond";
-    const size_t bracket = label.rfind(" [");
-    if (shape != "box3d" || !label.ends_with(']') || bracket == kNowhere) continue;
-    const uint32_t module = modules.find(label.substr(bracket + 2, label.size() - bracket - 3));
-    if (module == NameIndex::kAbsent) continue;
-    outline.nodes[node].kind = NodeKind::kChild;
-    outline.contents[node] = module;
-  }
-  if (has_subflows) {
-    outline.warnings.emplace_back("the dump has no edges into a nested flow, so its first tasks are read as roots");
-  }
-  if (has_conditions) outline.warnings.emplace_back("read every branch of a condition task as taken");
 }
 
 }  // namespace
@@ -232,9 +227,11 @@ Source mended(const Source& source) {
   return {source.name(), std::move(text)};
 }
 
-void read_dump(const Parsed& parsed, Outline& outline) {
+void read_dump(Parsed& parsed, Outline& outline) {
+  // Our own files keep a dump's names and labels, and say the rest in attributes.
+  if (parsed.name == "fenceline") return;
   if (is_graph_api_dump(parsed)) return read_graph_api_dump(parsed, outline);
-  if (is_sycl_dump(outline)) return read_sycl_dump(parsed, outline);
+  if (std::ranges::any_of(outline.nodes, is_sycl_node)) return read_sycl_dump(parsed, outline);
   if (is_taskflow_dump(parsed)) return read_taskflow_dump(parsed, outline);
 }
 

@@ -9,6 +9,6 @@ namespace fenceline::dot {
 Source mended(const Source& source);
 
 // If the text is a HIP, CUDA, SYCL or Taskflow dump, takes its kinds, names, child graphs and order.
-void read_dump(const Parsed& parsed, Outline& outline);
+void read_dump(Parsed& parsed, Outline& outline);
 
 }  // namespace fenceline::dot

@@ -6,7 +6,9 @@
 #include <charconv>
 #include <numeric>
 #include <optional>
+#include <utility>
 
+#include "formats/dot/tokens.h"
 #include "formats/json_reader.h"
 #include "formats/limits.h"
 #include "formats/node_rules.h"
@@ -133,22 +135,14 @@ class Assembler {
 
   Graph run() {
     const size_t outermost = parsed_.subgraphs.size();
-    std::vector<size_t> part_of(parsed_.size(), outermost);
-    std::vector<bool> held(outermost);
-    for (const auto& [node, subgraph] : outline_.contents) held[subgraph] = true;
-    for (size_t subgraph = 0; subgraph < outermost; ++subgraph) {
-      if (!held[subgraph]) continue;
-      for (const NodeId node : parsed_.subgraphs[subgraph].nodes) part_of[node] = subgraph;
-    }
+    const std::vector<size_t> part_of = innermost_parts();
     for (const NodeId node : outline_.order) {
       places_[node] = parts_[part_of[node]].nodes.size();
       parts_[part_of[node]].nodes.push_back(node);
     }
     for (const Edge edge : parsed_.edges) {
       if (part_of[edge.from] != part_of[edge.to]) {
-        parsed_.fail(edge,
-                     fmt::format("the edge from {} to {} crosses the border of a child graph: use the child node",
-                                 in_quotes(parsed_.node_names[edge.from]), in_quotes(parsed_.node_names[edge.to])));
+        parsed_.fail(edge, parsed_.name_of(edge) + " crosses the border of a child graph: use the child node");
       }
       parts_[part_of[edge.from]].edges.push_back({places_[edge.from], places_[edge.to]});
     }
@@ -166,7 +160,47 @@ class Assembler {
     std::vector<Edge> edges;
     std::optional<Graph> graph;
     uint32_t height = 0;
+    // Whether it has a node that must stay on device 0, whatever the device of its holder.
+    bool pins_device_0 = false;
   };
+
+  // For each node.
+  std::vector<size_t> innermost_parts() const {
+    const size_t outermost = parsed_.subgraphs.size();
+    const std::vector<bool> held = held_subgraphs(parsed_, outline_);
+    std::vector<size_t> part_of(parsed_.size(), outermost);
+    // By depth, the part that the latest subgraph is or lies in.
+    std::vector<size_t> around = {outermost};
+    for (size_t index = 0; index < outermost; ++index) {
+      const Subgraph& subgraph = parsed_.subgraphs[index];
+      around.resize(subgraph.depth);
+      const size_t outer = around.back();
+      around.push_back(held[index] ? index : outer);
+      if (!held[index]) continue;
+      for (const NodeId node : subgraph.nodes) {
+        if (std::exchange(part_of[node], index) != outer) parsed_.fail(node, "it is in two child graphs");
+      }
+    }
+    return part_of;
+  }
+
+  // In a Graph, an inner node of device 0 takes its holder's device. So where the text asks for device 0 itself, the
+  // holder moves to 0 and hands its own device to the other nodes. Recurses on nesting, which build() has bounded.
+  void hand_device_down(Node& holder, const Part& inner) const {
+    if (holder.device == 0 || !inner.pins_device_0) return;
+    GraphBuilder builder;
+    for (const NodeId number : inner.nodes) {
+      Node node = outline_.nodes[number];
+      if (!outline_.has_device[number]) {
+        node.device = holder.device;
+        if (node.kind == NodeKind::kChild) hand_device_down(node, parts_[outline_.contents.at(number)]);
+      }
+      builder.add_node(node);
+    }
+    for (const Edge edge : inner.edges) builder.add_edge(edge.from, edge.to);
+    holder.graph = std::move(builder).build();
+    holder.device = 0;
+  }
 
   // Recurses on nesting, which it bounds.
   void build(Part& part, uint32_t nesting) {
@@ -181,7 +215,10 @@ class Assembler {
         const Part& inner = child_of(number, nesting + 1);
         node.graph = *inner.graph;
         part.height = std::max(part.height, inner.height + 1);
+        hand_device_down(node, inner);
+        part.pins_device_0 |= inner.pins_device_0;
       }
+      part.pins_device_0 |= outline_.has_device[number] && node.device == 0;
       if (const auto refusal = add_or_refuse(builder, node)) parsed_.fail(number, *refusal);
     }
     for (const Edge edge : part.edges) builder.add_edge(edge.from, edge.to);
@@ -231,7 +268,7 @@ class Assembler {
 
 }  // namespace
 
-Outline::Outline(const Parsed& parsed) : nodes(parsed.size()), order(parsed.size()) {
+Outline::Outline(const Parsed& parsed) : nodes(parsed.size()), has_device(parsed.size()), order(parsed.size()) {
   std::ranges::iota(order, 0);
   const Column& labels = parsed.column("label");
   for (const NodeId node : order) {
@@ -254,6 +291,7 @@ void read_attributes(const Parsed& parsed, Outline& outline) {
       if (values[node].empty()) continue;
       if (meant != attribute) parsed.fail(node, attribute, fmt::format("unknown attribute: did you mean {}?", *meant));
       AttributeReader(parsed, node, attribute, values[node]).read_into(outline.nodes[node]);
+      if (attribute == "device") outline.has_device[node] = true;
     }
   }
 }
@@ -268,6 +306,32 @@ void link_children(const Parsed& parsed, Outline& outline, const std::function<s
     if (subgraph == NameIndex::kAbsent) parsed.fail(node, "its child graph needs a subgraph named " + in_quotes(name));
     outline.contents[node] = subgraph;
   }
+}
+
+void order_by_declaration(const Parsed& parsed, Outline& outline) {
+  NameIndex ranks(parsed.size());
+  uint32_t rank = 0;
+  for (const std::string_view name : declared_names(parsed.source)) ranks.add(name, rank++);
+  std::ranges::stable_sort(outline.order, {}, [&](NodeId node) { return ranks.find(parsed.node_names[node]); });
+}
+
+std::vector<NodeId> namesakes_of_clusters(const Parsed& parsed) {
+  if (parsed.subgraphs.empty()) return {};
+  constexpr std::string_view kPrefix = "cluster_";
+  NameIndex nodes(parsed.size());
+  for (NodeId node = 0; node < parsed.size(); ++node) nodes.add(parsed.node_names[node], node);
+  std::vector<NodeId> namesakes;
+  for (const Subgraph& subgraph : parsed.subgraphs) {
+    const std::string_view name = subgraph.name;
+    namesakes.push_back(name.starts_with(kPrefix) ? nodes.find(name.substr(kPrefix.size())) : kNoNode);
+  }
+  return namesakes;
+}
+
+std::vector<bool> held_subgraphs(const Parsed& parsed, const Outline& outline) {
+  std::vector<bool> held(parsed.subgraphs.size());
+  for (const auto& [node, subgraph] : outline.contents) held[subgraph] = true;
+  return held;
 }
 
 Graph assemble(const Parsed& parsed, Outline& outline) { return Assembler(parsed, outline).run(); }

@@ -68,7 +68,7 @@ class Copier {
 
   void copy() {
     parsed_.name = agnameof(graph_);
-    parsed_.doubt = attribute(graph_, "inconclusive");
+    copy_graph_attributes(graph_);
     if (Agnode_t* first = agfstnode(graph_)) first_sequence_ = AGSEQ(first);
     copy_nodes();
     copy_subgraphs(graph_, /*depth=*/1);
@@ -80,6 +80,20 @@ class Copier {
   static std::string_view attribute(void* object, std::string name) {
     const char* value = agget(object, name.data());
     return value == nullptr ? "" : value;
+  }
+
+  void copy_graph_attributes(Agraph_t* graph) {
+    for (Agsym_t* key = agnxtattr(graph_, AGRAPH, nullptr); key != nullptr; key = agnxtattr(graph_, AGRAPH, key)) {
+      const char* value = agxget(graph, key);
+      if (*value != '\0' && copied_.emplace(key, value).second) parsed_.graph_attributes.emplace(key->name, value);
+    }
+  }
+
+  void copy_edge_attributes(Agedge_t* edge, Edge ends) {
+    for (Agsym_t* key = agnxtattr(graph_, AGEDGE, nullptr); key != nullptr; key = agnxtattr(graph_, AGEDGE, key)) {
+      const char* value = agxget(edge, key);
+      if (*value != '\0' && copied_.emplace(key, value).second) parsed_.edge_attributes[key->name].emplace(value, ends);
+    }
   }
 
   void copy_nodes() {
@@ -95,6 +109,7 @@ class Copier {
       for (Agedge_t* edge = agfstout(graph_, node); edge != nullptr; edge = agnxtout(graph_, edge)) {
         if (marker != nullptr && std::string_view(agxget(edge, marker)) == "true") continue;
         edges.emplace_back(uint32_t{AGSEQ(edge)}, Edge{id(node), id(aghead(edge))});
+        copy_edge_attributes(edge, edges.back().second);
       }
     }
     std::ranges::sort(edges);
@@ -112,6 +127,7 @@ class Copier {
         subgraph.nodes.push_back(id(node));
       }
       parsed_.subgraphs.push_back(std::move(subgraph));
+      copy_graph_attributes(each);
       copy_subgraphs(each, depth + 1);
     }
   }
@@ -119,6 +135,8 @@ class Copier {
   Agraph_t* graph_;
   Parsed& parsed_;
   uint32_t first_sequence_ = 0;
+  // libcgraph keeps one copy of each value, so its address spares reading a long default again for each use.
+  std::set<std::pair<const Agsym_t*, const char*>> copied_;
 };
 
 }  // namespace
@@ -127,6 +145,10 @@ const Column& Parsed::column(std::string_view attribute) const {
   static const Column nothing;
   const auto found = attributes.find(attribute);
   return found == attributes.end() ? nothing : found->second;
+}
+
+std::string Parsed::name_of(Edge edge) const {
+  return fmt::format("the edge from {} to {}", in_quotes(node_names[edge.from]), in_quotes(node_names[edge.to]));
 }
 
 void Parsed::fail(NodeId node, std::string_view cause) const {

@@ -3,6 +3,7 @@
 
 #include <limits>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,17 +43,21 @@ class Column {
 struct Parsed {
   const Source& source;
   std::string name;
-  // The graph attribute `inconclusive`.
-  std::string doubt;
+  // The names and values that the graph or any subgraph has.
+  std::set<std::pair<std::string, std::string>> graph_attributes;
   std::vector<std::string> node_names;
   std::map<std::string, Column, std::less<>> attributes;
   // Without those that say `marker=true`, which picture a schedule's waits.
   std::vector<Edge> edges;
+  // By name and then by value, one of those edges that has it.
+  std::map<std::string, std::map<std::string, Edge, std::less<>>, std::less<>> edge_attributes;
   // Each before those inside it.
   std::vector<Subgraph> subgraphs;
 
   uint32_t size() const { return node_names.size(); }
   const Column& column(std::string_view attribute) const;
+  // For messages, as in `the edge from "a" to "b"`.
+  std::string name_of(Edge edge) const;
 
   // These throw InputError.
   [[noreturn]] void fail(NodeId node, std::string_view cause) const;

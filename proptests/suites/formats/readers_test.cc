@@ -82,7 +82,8 @@ std::vector<std::string> corpus() {
       R"(digraph Taskflow { subgraph cluster_a { label="main"; p1[label="a" shape=diamond]; p1 -> p2;
          p2[shape=box3d, label="b [m1]"]; } subgraph cluster_b { label="m1"; p3[label="c"]; } })",
   };
-  for (const char* name : {"hip-6.3.3-mixed.dot", "hip-6.3.3-mixed-verbose.dot", "all_node_types.verbose.dot"}) {
+  for (const char* name : {"hip-6.3.3-mixed.dot", "hip-6.3.3-mixed-verbose.dot", "all_node_types.verbose.dot",
+                           "taskflow-3.11.0-subflow.dot", "taskflow-4.1.0-subflow.dot", "taskflow-4.1.0-module.dot"}) {
     files.push_back(Source::read(std::string("formats/testdata/") + name).text());
   }
   for (uint64_t index = 0; index < 12; ++index) {
