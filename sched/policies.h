@@ -13,7 +13,7 @@ struct BuiltinPolicy {
   std::string_view name;
   std::string_view summary;
   // Safe to call from several threads. Throws PolicyFailure where the modelled runtime crashes or refuses the graph,
-  // and InputError for a setting's value that it cannot take.
+  // InputError for a setting's value that it cannot take, and Undecided past a model's stated limit.
   Scheduler scheduler;
   // The keys of PolicyOptions::settings that it reads.
   std::vector<std::string_view> settings;

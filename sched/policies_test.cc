@@ -60,6 +60,27 @@ TEST(Heft, FillsAGapThatItLeftEarlier) {
   EXPECT_EQ(runs_of(schedule_by("heft", "A=5 B=9 C=8 x=4 A>B A>C", options)), "A0x1B0C1");
 }
 
+// As in "a0!x a1!x ".
+std::string numbered(const std::string& before, int count, const std::string& after) {
+  std::string text;
+  for (int number = 0; number < count; ++number) text.append(before).append(std::to_string(number)).append(after + " ");
+  return text;
+}
+
+TEST(QuadraticModels, AnswerUpToTheirLimitsAndGiveUpPastThem) {
+  const auto readers = [](int count) { return numbered("r", count, "?x"); };
+  const auto hourglass = [](int count) { return "E:empty " + numbered("a", count, ">E") + numbered("E>b", count, ""); };
+  const auto children = [](int count) {
+    return "G{" + numbered("g", count, "") + "} H{" + numbered("h", count, "") + "} G>H";
+  };
+  EXPECT_EQ(findings_text(check(schedule_by("adaptivecpp", readers(7'000)))), "ok");
+  EXPECT_THROW(schedule_by("adaptivecpp", readers(8'000)), Undecided);
+  EXPECT_EQ(findings_text(check(schedule_by("adaptivecpp", hourglass(500)))), "ok");
+  EXPECT_THROW(schedule_by("adaptivecpp", hourglass(6'000)), Undecided);
+  EXPECT_EQ(findings_text(check(schedule_by("sycl-graph", children(30)))), "ok");
+  EXPECT_THROW(schedule_by("sycl-graph", children(2'000)), Undecided);
+}
+
 TEST(Relay, AStreamWithTimeToSpareGathersWaits) {
   const Graph graph = graph_of("A=20 B C J A>J B>J C>J");
   const std::string fork = "0: record e0; 1: wait e0; run B; record e1; 2: wait e0; run C; ";

@@ -69,6 +69,7 @@ void Builder::connect(NodeId operation, std::span<const NodeId> accesses) {
 void Builder::require_conflicting_users(NodeId access) {
   const Accessor& accessor = accessors_.at(access);
   const Buffer& buffer = buffers_[accessor.buffer];
+  comparisons_ += buffer.users.size();
   std::vector<NodeId> conflicting;
   for (const User& user : buffer.users | std::views::reverse) {
     if (!accessor.writes && !user.accessor.writes) continue;

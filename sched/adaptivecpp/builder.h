@@ -38,6 +38,9 @@ class Builder {
   // An explicit update, which is its own access node. A group that depends on it takes it for one of its accesses.
   NodeId add_update(const Accessor& accessor);
 
+  // How many times an access has been compared with an earlier one.
+  uint64_t comparisons() const { return comparisons_; }
+
   bool is_access(NodeId node) const { return accessors_.contains(node); }
   // The operation nodes that a new access is compared with, oldest first.
   std::vector<NodeId> users_of(BufferId buffer) const;
@@ -60,6 +63,7 @@ class Builder {
   Nodes& nodes_;
   std::map<BufferId, Buffer> buffers_;
   std::map<NodeId, Accessor> accessors_;
+  uint64_t comparisons_ = 0;
 };
 
 }  // namespace fenceline::acpp

@@ -26,6 +26,7 @@ std::vector<NodeId> Nodes::look_through_virtual(std::span<const NodeId> first, a
   for (std::vector<NodeId> stack(first.rbegin(), first.rend()); !stack.empty();) {
     const NodeId node = stack.back();
     stack.pop_back();
+    ++nodes_walked_;
     if (std::exchange(states_[node].walk, walk_) == walk_) continue;
     if (is_virtual(node)) {
       const std::span<const NodeId> list = behind(node);

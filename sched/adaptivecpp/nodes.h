@@ -29,6 +29,8 @@ class Nodes {
   // What the node really waits for: its requirements, with each virtual one replaced by its own. Nothing, for a node
   // that is known to be complete. Upstream lists a node once for each path; this lists it the first time only.
   std::vector<NodeId> nonvirtual_requirements(NodeId node);
+  // How many nodes all such walks have met.
+  uint64_t nodes_walked() const { return nodes_walked_; }
 
   // The node gets an event of its own.
   void submit(NodeId node);
@@ -73,6 +75,7 @@ class Nodes {
   Requirements requirements_;
   std::vector<State> states_;
   uint64_t walk_ = 0;
+  uint64_t nodes_walked_ = 0;
 };
 
 }  // namespace fenceline::acpp

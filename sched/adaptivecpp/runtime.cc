@@ -94,6 +94,22 @@ Schedule Runtime::schedule(const Graph& graph, const std::function<NodeId(NodeId
 
 }  // namespace acpp
 
+namespace {
+
+// Upstream compares each reader of a buffer with all the earlier ones, and looks through an empty node again for each
+// of its successors. Both are quadratic. The allowance is some 7,000 such readers, or 5,000 nodes on each side of an
+// empty one, and grows with the graph so that size alone never reaches it.
+void give_up_if_quadratic(acpp::Runtime& runtime, const Graph& flat) {
+  const uint64_t allowance = 25'000'000 + uint64_t{20} * (runtime.nodes().size() + flat.distinct_edge_count());
+  if (runtime.builder().comparisons() + runtime.nodes().nodes_walked() <= allowance) return;
+  throw Undecided(
+      "over the adaptivecpp model's limit of 25,000,000 steps: as upstream does, it takes quadratic time where "
+      "thousands "
+      "of nodes read one buffer or meet in one empty node");
+}
+
+}  // namespace
+
 Schedule schedule_adaptivecpp(const Graph& graph, const PolicyOptions& options) {
   const acpp::LaneOptions defaults;
   acpp::Runtime runtime(number_setting(options, kAcppDepth, Requirements::kDefaultDepth),
@@ -106,6 +122,7 @@ Schedule schedule_adaptivecpp(const Graph& graph, const PolicyOptions& options) 
   std::vector<acpp::Accessor> accessors;
   std::vector<NodeId> depends_on;
   for (const NodeId node : flat.topological_order()) {
+    give_up_if_quadratic(runtime, flat);
     accessors.clear();
     depends_on.clear();
     if (!flat.silent(node)) {

@@ -74,7 +74,8 @@ inline constexpr std::string_view kAcppDecay = "ACPP_RT_MQE_LANE_STATISTICS_DECA
 inline constexpr std::string_view kAcppAffinity = "FENCELINE_LANE_AFFINITY";
 
 // Submits each node as a command group, in topological order, with its edges as `depends_on` and its buffers as
-// accessors. Nothing completes or fails meanwhile.
+// accessors. Nothing completes or fails meanwhile. Throws Undecided where upstream's quadratic steps would take
+// seconds.
 Schedule schedule_adaptivecpp(const Graph& graph, const PolicyOptions& options = {});
 
 }  // namespace fenceline

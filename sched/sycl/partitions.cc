@@ -105,11 +105,15 @@ struct Inlined {
     }
     GraphBuilder builder = GraphBuilder::with_nodes_of(flat);
     std::vector<NodeId> seen_from(flat.size(), kNoNode);
+    // Upstream joins each leaf of a sub-graph to each root of the next, which is quadratic. This is 1,400 of each.
+    int64_t steps_left = 2'000'000 + int64_t{20} * flat.distinct_edge_count();
     for (NodeId node = 0; node < flat.size(); ++node) {
       if (is_marker[node]) continue;
       for (std::vector<NodeId> stack(flat.successors(node).rbegin(), flat.successors(node).rend()); !stack.empty();) {
         const NodeId next = stack.back();
         stack.pop_back();
+        if (--steps_left < 0)
+          throw Undecided("over the sycl-graph model's limit of 2,000,000 edges added between sub-graphs");
         if (hollow[next] || std::exchange(seen_from[next], node) == node) continue;
         if (is_marker[next]) {
           stack.insert(stack.end(), flat.successors(next).rbegin(), flat.successors(next).rend());
