@@ -44,8 +44,16 @@ library(
 )
 
 library(
+    name = "detour_search",
+    deps = ["//model:segments"],
+)
+
+library(
     name = "reduction",
-    deps = ["//model:graph"],
+    deps = [
+        ":detour_search",
+        "//model:graph",
+    ],
 )
 
 library(

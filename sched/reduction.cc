@@ -8,11 +8,10 @@
 #include <ranges>
 #include <utility>
 
+#include "sched/detour_search.h"
+
 namespace fenceline {
 namespace {
-
-// A node's index in the topological order.
-using Rank = uint32_t;
 
 // Settles most long edges at a glance. Without it, a deep graph with a long edge from each block, such as a forward
 // and a backward pass, would be swept to its end for each.
@@ -102,14 +101,13 @@ class Reducer {
   }
 
   std::vector<uint8_t> reduce() && {
-    // Landmarks cost about as much as this many visits.
-    const uint64_t patience = uint64_t{4} * (graph_.size() + arcs_.size());
     for (Rank end = graph_.size(); end > 0;) {
       const Rank begin = end - std::min(end, kBlock);
-      if (!landmarks_ && visits_ > patience) landmarks_.emplace(graph_);
+      if (!landmarks_ && visits_ > setup_visits()) landmarks_.emplace(graph_);
+      const uint64_t visits_before = visits_;
       sweep(begin, end, find_open_edges(begin, end));
-      keep_needed(begin, end);
-      end = begin;
+      keep_swept(begin, end);
+      end = landmarks_ ? search_while_cheaper(begin, visits_ - visits_before) : begin;
     }
     return std::move(needed_);
   }
@@ -144,6 +142,9 @@ class Reducer {
     Rank to;
     uint32_t edge;
   };
+
+  // Setting up landmarks, or a search, costs at most about as much as this many visits.
+  uint64_t setup_visits() const { return uint64_t{4} * (graph_.size() + arcs_.size()); }
 
   std::span<Arc> arcs_of(Rank node) { return {arcs_.data() + starts_[node], arcs_.data() + ends_[node]}; }
 
@@ -226,26 +227,68 @@ class Reducer {
     rows[spare] = {};
   }
 
-  void keep_needed(Rank begin, Rank end) {
-    for (Rank from = begin; from < end; ++from) {
-      uint32_t kept = starts_[from];
-      for (const Arc arc : arcs_of(from)) {
-        bool needed = false;
-        if (arc.to <= open_until_[from - begin]) {
-          // Clearing the bit also drops the edge's repeats.
-          Bits& by_edge = rows_[arc.to - begin].by_edge;
-          needed = by_edge.test(from - begin);
-          by_edge.flip_if(from - begin, needed);
-        } else {
-          last_source_.resize(graph_.size(), kNoNode);
-          needed = landmarks_->surely_needed(from, arc.to) && std::exchange(last_source_[arc.to], from) != from;
-        }
-        needed_[arc.edge] = needed;
-        arcs_[kept] = arc;
-        kept += needed;
-      }
-      ends_[from] = kept;
+  void keep_arcs_if(Rank from, auto is_needed) {
+    uint32_t kept = starts_[from];
+    for (const Arc arc : arcs_of(from)) {
+      const bool needed = is_needed(arc);
+      needed_[arc.edge] = needed;
+      arcs_[kept] = arc;
+      kept += needed;
     }
+    ends_[from] = kept;
+  }
+
+  bool is_first_repeat(Rank from, Rank to) {
+    last_source_.resize(graph_.size(), kNoNode);
+    return std::exchange(last_source_[to], from) != from;
+  }
+
+  void keep_swept(Rank begin, Rank end) {
+    for (Rank from = begin; from < end; ++from) {
+      keep_arcs_if(from, [&](Arc arc) {
+        if (arc.to > open_until_[from - begin]) {
+          return landmarks_->surely_needed(from, arc.to) && is_first_repeat(from, arc.to);
+        }
+        // Clearing the bit also drops the edge's repeats.
+        Bits& by_edge = rows_[arc.to - begin].by_edge;
+        const bool needed = by_edge.test(from - begin);
+        by_edge.flip_if(from - begin, needed);
+        return needed;
+      });
+    }
+  }
+
+  // Settles the nodes before `end` by searches, for as long as they cost less than sweeps like the last, which took
+  // `sweep_visits`. Returns the end of those that are left.
+  Rank search_while_cheaper(Rank end, uint64_t sweep_visits) {
+    // A shorter sweep's rows, 8 MiB of them, stay in the cache, and searches do not beat it.
+    constexpr uint64_t kLongSweep = 65'536;
+    // A sweep's visit takes at least as long as this many of a search's steps.
+    constexpr uint64_t kStepsPerVisit = 4;
+    // Then a sweep is timed again, in case they have become cheap.
+    constexpr Rank kMaxNodes = 64 * kBlock;
+    if (sweep_visits < kLongSweep || (!search_ && sweep_visits * (end / kBlock) < setup_visits())) return end;
+    // Trying after 1, 2, 4 and so on long sweeps wastes little on a graph where searches never pay.
+    if (!std::has_single_bit(++sweeps_since_search_paid_)) return end;
+    if (!search_) search_.emplace(graph_);
+    const uint64_t steps_per_node = sweep_visits * kStepsPerVisit / kBlock;
+    // A head start, as some nodes take far more than others.
+    uint64_t step_limit = search_->steps() + steps_per_node * kBlock / 4;
+    Rank left = end;
+    while (left > 0 && end - left < kMaxNodes && search_from(left - 1, step_limit += steps_per_node)) --left;
+    if (end - left >= kBlock) sweeps_since_search_paid_ = 0;
+    return left;
+  }
+
+  // False if it gave up, which leaves the node to a sweep.
+  bool search_from(Rank from, uint64_t step_limit) {
+    for (const Arc arc : arcs_of(from)) {
+      if (search_->steps() > step_limit) return false;
+      needed_[arc.edge] = landmarks_->surely_needed(from, arc.to) ||
+                          (!landmarks_->surely_redundant(from, arc.to) && !search_->has_detour(from, arc.to));
+    }
+    keep_arcs_if(from, [&](Arc arc) { return needed_[arc.edge] != 0 && is_first_repeat(from, arc.to); });
+    return true;
   }
 
   const Graph& graph_;
@@ -261,7 +304,9 @@ class Reducer {
   std::vector<uint32_t> retiring_;
   uint64_t visits_ = 0;
   std::optional<Landmarks> landmarks_;
-  // Finds the repeats among edges that landmarks have settled.
+  std::optional<DetourSearch> search_;
+  uint32_t sweeps_since_search_paid_ = 0;
+  // Finds the repeats among edges that no sweep has settled.
   std::vector<Rank> last_source_;
 };
 

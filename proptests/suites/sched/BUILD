@@ -22,6 +22,7 @@ unit_test(
         ":reference",
         "//model:checker",
         "//proptests:rapidcheck",
+        "//sched:detour_search",
         "//sched:policies",
         "//sched:prune",
     ],
@@ -44,7 +45,10 @@ unit_test(
 unit_test(
     name = "quality_test",
     size = "medium",
-    data = ["//examples/graphs:models"],
+    data = [
+        "//examples/graphs:models",
+        "//sched/testdata:held_out",
+    ],
     deps = [
         ":reference",
         "//formats:read",

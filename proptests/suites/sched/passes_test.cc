@@ -6,6 +6,7 @@
 
 #include "proptests/rapidcheck.h"
 #include "proptests/suites/sched/reference.h"
+#include "sched/detour_search.h"
 #include "sched/levels.h"
 #include "sched/prune.h"
 #include "sched/segments.h"
@@ -156,6 +157,33 @@ TEST(Pruning, IsExactOnGraphsOfManyBlocks) {
   for (const auto& [parents, window] : {std::pair(2U, 2U), {2U, 6U}, {3U, 40U}}) {
     const Graph graph = with_long_edges(window_graph(24'000, parents, window), 200, random);
     EXPECT_TRUE(sorted_edges(prune(graph)) == reduction_by_closure(graph)) << "window " << window;
+  }
+}
+
+// Large enough for searches to take turns with sweeps. That is too large for a closure, so searches alone are the peer.
+TEST(Pruning, IsExactWhereEdgesComeFromAllEarlierNodes) {
+  constexpr uint32_t kNodes = 200'000;
+  const Graph graph = window_graph(kNodes, 4, kNodes);
+  const Graph pruned = prune(graph);
+  EXPECT_EQ(pruned.edges().size(), pruned.distinct_edge_count());
+  DetourSearch search(graph);
+  size_t wrong = 0;
+  for (NodeId from = 0; from < kNodes; ++from) {
+    for (const NodeId to : graph.successors(from)) {
+      wrong += search.has_detour(from, to) == std::ranges::contains(pruned.predecessors(to), from);
+    }
+  }
+  EXPECT_EQ(wrong, 0);
+}
+
+RC_GTEST_PROP(DetourSearch, AgreesWithBoostWhereverItsCutLies, ()) {
+  const Graph graph = *gen::graph();
+  const std::vector<Edge> needed = boost_reduction(graph);
+  std::vector<Rank> rank(graph.size());
+  for (Rank at = 0; at < graph.size(); ++at) rank[graph.topological_order()[at]] = at;
+  DetourSearch search(graph);
+  for (const Edge edge : graph.edges()) {
+    RC_ASSERT(search.has_detour(rank[edge.from], rank[edge.to]) != std::ranges::binary_search(needed, edge));
   }
 }
 

@@ -24,16 +24,35 @@ Stats stats_of(std::string_view policy, const Graph& graph) {
   return report.stats;
 }
 
-Graphs model_graphs() {
+Graphs graphs_in(const std::string& folder, size_t expected) {
   Graphs graphs;
-  for (const auto& file : std::filesystem::directory_iterator("examples/graphs")) {
+  for (const auto& file : std::filesystem::directory_iterator(folder)) {
     if (file.path().extension() == ".dot") graphs[file.path().stem()] = read_document(file.path()).graph();
   }
-  EXPECT_EQ(graphs.size(), 8);
+  EXPECT_EQ(graphs.size(), expected);
   return graphs;
 }
 
-// Graphs that the search's constants were not chosen on: each model with other costs, and reversed, as a backward pass.
+// The search's constants were chosen on these.
+Graphs model_graphs() { return graphs_in("examples/graphs", 8); }
+
+// Topologies that no constant was chosen on. Keep it so: never tune on them. Their captures hold no costs, so each gets
+// three draws of 1 to 20 microseconds a node.
+Graphs held_out_graphs() {
+  Graphs graphs;
+  Random random(1);
+  for (const auto& [name, captured] : graphs_in("sched/testdata", 3)) {
+    for (const char* draw : {" 1", " 2", " 3"}) {
+      GraphBuilder builder;
+      for (NodeId node = 0; node < captured.size(); ++node) builder.add_numbered_kernel(random.between(10, 200) / 10.0);
+      for (const auto [from, to] : captured.edges()) builder.add_edge(from, to);
+      graphs[name + draw] = std::move(builder).build();
+    }
+  }
+  return graphs;
+}
+
+// The same eight topologies, and so not held out: each model with other costs, and reversed, as a backward pass.
 Graphs graphs_like_the_models() {
   Graphs graphs;
   Random random(2027);
@@ -73,6 +92,8 @@ TEST(Fast, OnEachModelIsNoSlowerThanAnyAndHalvesHeftsExcess) { expect_fast_meets
 
 TEST(Fast, SoItDoesOnEachGraphLikeThem) { expect_fast_meets_its_targets(graphs_like_the_models()); }
 
+TEST(Fast, SoItDoesOnHeldOutGraphs) { expect_fast_meets_its_targets(held_out_graphs()); }
+
 TEST(Fast, MatchesTheBruteForceOptimumUpToEightNodes) {
   constexpr int kCases = 400;
   for (int index = 0; index < kCases; ++index) {
@@ -105,6 +126,11 @@ double share_of_round_robins_waits(const Graphs& graphs) {
 TEST(Lean, NeedsAtMost65PercentOfTheWaitsOnModelsAndGraphsLikeThem) {
   EXPECT_LE(share_of_round_robins_waits(model_graphs()), 0.65);
   EXPECT_LE(share_of_round_robins_waits(graphs_like_the_models()), 0.65);
+}
+
+// It misses the 65% here. This bound is the measured share, rounded up, and only guards against a regression.
+TEST(Lean, NeedsAtMost85PercentOfTheWaitsOnHeldOutGraphs) {
+  EXPECT_LE(share_of_round_robins_waits(held_out_graphs()), 0.85);
 }
 
 TEST(Lean, NeedsAtMost20PercentOfTheWaitsOnRandomGraphsOf100Nodes) {
