@@ -14,6 +14,18 @@
 
 namespace fenceline {
 
+namespace {
+
+// Through any links, and whether or not it exists yet. Devices and pipes lose nothing.
+bool is_same_file(const std::string& one, const std::string& other) {
+  namespace fs = std::filesystem;
+  if (one.empty() || other.empty() || one == "-" || other == "-" || fs::is_other(one) || fs::is_other(other))
+    return false;
+  return fs::weakly_canonical(fs::absolute(one)) == fs::weakly_canonical(fs::absolute(other));
+}
+
+}  // namespace
+
 Exit exit_for(Verdict verdict) {
   if (verdict == Verdict::kOk) return Exit::kHolds;
   return verdict == Verdict::kFault ? Exit::kFault : Exit::kUndecided;
@@ -27,6 +39,7 @@ Setup Arguments::setup(std::span<const std::string> users, Venue default_venue) 
     if (on == to_string(venue)) setup.on = venue;
   }
   if (streams) setup.options.streams = *streams;
+  setup.options.limits_streams = !takes_any_streams;
   setup.options.timing = chosen_timing();
   if (timeout) setup.timeout = parse_duration("--timeout", *timeout);
   for (const std::string& setting : settings) {
@@ -55,6 +68,27 @@ void Arguments::require_output_folders() const {
     if (!folder.empty() && !std::filesystem::is_directory(folder)) {
       throw InputError(
           fmt::format("cannot write {}: there is no folder {}", printable(*path), printable(folder.string())));
+    }
+  }
+}
+
+void Arguments::refuse_to_overwrite(const std::string& input) const {
+  for (const std::optional<std::string>& path : {std::optional(output), junit, markdown, html}) {
+    if (path && is_same_file(*path, input)) {
+      throw InputError(fmt::format("cannot write the result to {}: this command needs that file", printable(*path)));
+    }
+  }
+}
+
+void Arguments::refuse_to_overwrite_inputs() const {
+  for (const std::string& input : {file, baseline, timing.value_or("")}) refuse_to_overwrite(input);
+  for (const std::string& input : files) refuse_to_overwrite(input);
+  for (const std::string& input : merge) refuse_to_overwrite(input);
+  const std::array outputs = {output, junit.value_or(""), markdown.value_or(""), html.value_or("")};
+  for (size_t later = 1; later < outputs.size(); ++later) {
+    for (const std::string& earlier : std::span(outputs).first(later)) {
+      if (is_same_file(earlier, outputs[later]))
+        throw InputError("two results would be written to " + printable(earlier));
     }
   }
 }

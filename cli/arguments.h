@@ -19,6 +19,7 @@ struct Arguments {
   bool json = false;
   std::string output = "-";
   std::optional<uint32_t> streams;
+  bool takes_any_streams = false;
   std::optional<std::string> timing;
   std::optional<uint32_t> jobs;
   std::string runtime;
@@ -68,6 +69,9 @@ struct Arguments {
   std::optional<FeatureSet> features() const;
   // Before a long job, so that its result is not lost to a mistyped path.
   void require_output_folders() const;
+  // A report in place of an input, or of another report, would lose it. The first takes all that the options name.
+  void refuse_to_overwrite_inputs() const;
+  void refuse_to_overwrite(const std::string& input) const;
 };
 
 // As in "90", "500ms", "30s", "10m" or "2h". Throws InputError, which names `option`.

@@ -1,4 +1,6 @@
 // Every command, with its options and its help.
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 
@@ -48,6 +50,8 @@ class CommandLine {
     for (const auto& [command, run] : commands_) {
       if (!command->parsed()) continue;
       arguments_.require_output_folders();
+      // These three write a graph or a schedule, which may well replace the one that they read.
+      if (run != run_schedule && run != run_prune && run != run_convert) arguments_.refuse_to_overwrite_inputs();
       return run(arguments_);
     }
     std::cerr << app_.help();
@@ -94,8 +98,24 @@ class CommandLine {
     command.option_defaults()->group("COMMON OPTIONS");
     command.add_flag("--json", to.json, "Write the result as JSON");
     option(command, "-o,--output", "FILE", to.output, "Write the result to FILE, not to standard output");
-    option(command, "--streams", "N", to.streams, "Streams that a policy may use (4; fuzz sweeps 1 to 16)")
-        ->check(between(1, kMaxStreams));
+    const auto take_streams = [&to](const std::vector<std::string>& values) {
+      for (const std::string& value : values) {
+        if (value == "any") {
+          to.takes_any_streams = true;
+        } else if (!between(1, kMaxStreams)(value).empty() || to.streams) {
+          throw CLI::ValidationError("--streams",
+                                     fmt::format("takes one number from 1 to {}, or any, not {}", kMaxStreams, value));
+        } else {
+          CLI::detail::lexical_cast(value, to.streams.emplace());
+        }
+      }
+    };
+    command
+        .add_option_function<std::vector<std::string>>(
+            "--streams", take_streams,
+            "Streams that a policy may use on each device (4; fuzz and gate sweep 1 to 256). With any, it may use more")
+        ->option_text("N|any")
+        ->allow_extra_args(false);
     option(command, "--timing", "h100|ideal|FILE", to.timing, "The constants of the timing model (h100)");
     option(command, "-j,--jobs", "N", to.jobs, "Threads (all cores; compare: 1). No result depends on it")
         ->check(between(1, 1024));
@@ -105,7 +125,8 @@ class CommandLine {
            "(sim; fuzz: virtual)")
         ->check(CLI::IsMember({"sim", "virtual", "gpu"}));
     repeated(command, "--set", "NAME=VALUE", to.settings, "An environment setting of the policy's runtime; repeatable");
-    option(command, "--timeout", "TIME", to.timeout, "When an answer counts as a hang (exec: 10s; HIP: 30s)");
+    option(command, "--timeout", "TIME", to.timeout,
+           "When an answer counts as a hang (exec: 10s, more on large graphs; HIP: 30s)");
   }
 
   void add_input(CLI::App& command, const char* name, const char* help) {
@@ -177,8 +198,8 @@ class CommandLine {
              "fuzz --shard 0/2 --json -o 0.json", "fuzz --merge 0.json 1.json"});
     add_policy(fuzz);
     option(fuzz, "--against", "Q", to.against, "Report only where the two policies differ, in streams or in order");
-    CLI::Option* merge =
-        add_case_options(fuzz, "How many graphs (2000, or as many as fit in --time)", "The largest graph (300)");
+    CLI::Option* merge = add_case_options(fuzz, "How many graphs (2000, or as many as fit in --time)",
+                                          "The largest graph (300, and 3000 for a few)");
     option(fuzz, "--min-nodes", "N", to.min_nodes, "The smallest graph (0)")->check(between(0, kMaxGeneratedNodes));
     option(fuzz, "--case", "I", to.only_case, "Replay just this case of the run")->excludes(merge, "--shard");
     CLI::Option* exhaustive =
@@ -220,9 +241,9 @@ class CommandLine {
     CLI::Option* update =
         gate.add_flag("--update", to.update, "Write the baseline instead of checking against it")->option_text(" ");
     repeated(gate, "--tolerance", "[METRIC=]PERCENT", to.tolerances,
-             "How much worse makespan, waits or streams may get on any one graph; repeatable (5)");
+             "How much worse makespan, waits, streams, records or syncs may get on any one graph; repeatable (5)");
     option(gate, "--against", "Q", to.against, "The policy as it was, to shrink regressions against");
-    add_case_options(gate, "How many seeded graphs (500)", "The largest seeded graph (100)");
+    add_case_options(gate, "How many seeded graphs (2000)", "The largest seeded graph (as for fuzz)");
     option(gate, "--junit", "FILE", to.junit, "Also write JUnit XML");
     option(gate, "--markdown", "FILE", to.markdown, "Also write Markdown");
     option(gate, "--html", "FILE", to.html, "Also write a page with plots");

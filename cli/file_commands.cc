@@ -21,27 +21,28 @@ Report judge_document(Document document, const Arguments& arguments) {
   std::vector<std::string> policies;
   if (has_policy) policies.push_back(arguments.chosen_policy());
   const Setup setup = arguments.setup(policies);
-  Report report;
-  if (has_policy) {
-    if (!arguments.policy) tell("the file has no ops, so this is the schedule of " + policies.front());
-    const std::unique_ptr<Policy> policy = make_policy(policies.front(), setup);
-    report = judge(*policy, document.graph(), setup.options, {}, Backends(setup, policies.front()).all());
-  } else {
-    const Backends backends(setup);
-    report = check(std::move(document.schedule), {.timing = setup.options.timing});
-    for (Backend* backend : backends.all()) backend->confirm(report);
+  if (!has_policy) {
+    Report report =
+        judge(std::move(document.schedule), document.doubts, {.timing = setup.options.timing}, Backends(setup).all());
+    report.stats.measured_us = document.measured_us;
+    return report;
   }
-  for (const std::string& doubt : document.doubts) report.leave_undecided(doubt);
-  return report;
+  if (!arguments.policy) tell("the file has no ops, so this is the schedule of " + policies.front());
+  const Case tried{.graph = document.graph(), .streams = setup.options.streams, .doubts = document.doubts};
+  return trials_of(policies.front(), setup)()(tried, {});
 }
 
 // Throws PolicyFailure.
-Schedule schedule_by_policy(const Graph& graph, const Arguments& arguments) {
+void schedule_by_policy(Document& document, const Arguments& arguments) {
   const std::string policy = arguments.chosen_policy();
   const Setup setup = arguments.setup({&policy, 1});
-  Plan plan = vetted_plan(*make_policy(policy, setup), graph, setup.options);
+  Plan plan = vetted_plan(*make_policy(policy, setup), document.graph(), setup.options);
   for (const std::string& note : plan.notes) tell("note: " + note);
-  return std::move(plan.schedule);
+  for (const std::string& doubt : doubts_of_a_copy(plan, document.graph())) {
+    tell("warning: " + printable(document.doubts.emplace_back(doubt)));
+  }
+  document.schedule = std::move(plan.schedule);
+  document.has_ops = true;
 }
 
 }  // namespace
@@ -49,14 +50,13 @@ Schedule schedule_by_policy(const Graph& graph, const Arguments& arguments) {
 Document read_input(const std::string& path) {
   Document document = read_document(path);
   for (const std::string& warning : document.warnings) tell("warning: " + warning);
-  for (const std::string& doubt : document.doubts) tell("warning: " + printable(path) + ": " + doubt);
+  for (const std::string& doubt : document.doubts) tell("warning: " + printable(path) + ": " + printable(doubt));
   return document;
 }
 
 Exit run_schedule(const Arguments& arguments) {
   Document document = read_input(arguments.file);
-  document.schedule = schedule_by_policy(document.graph(), arguments);
-  document.has_ops = true;
+  schedule_by_policy(document, arguments);
   write_file(arguments.output, to_json(document));
   return Exit::kHolds;
 }
@@ -74,8 +74,7 @@ Exit run_convert(const Arguments& arguments) {
     // The program leaves the scheduling to the runtime that it meets.
     document = {.schedule = {.graph = document.graph()}};
   } else if (arguments.policy || (needs_ops && !document.has_ops)) {
-    document.schedule = schedule_by_policy(document.graph(), arguments);
-    document.has_ops = true;
+    schedule_by_policy(document, arguments);
   }
   write_file(arguments.output, convert(document, arguments.to, arguments.chosen_timing()));
   return Exit::kHolds;

@@ -5,7 +5,9 @@
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/progress.h"
 #include "formats/file.h"
+#include "hip_backend/process.h"
 #include "workflows/fuzz_output.h"
 #include "workflows/shards.h"
 
@@ -19,34 +21,13 @@ std::atomic<bool> interrupted = false;
 // The first signal ends the run with what it has found. A second ends the program.
 void catch_one_interrupt() {
   struct sigaction action = {};
-  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_handler = [](int) {
+    interrupted = true;
+    set_cutoff(Clock::now());
+  };
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
-
-// One line that is redrawn on a terminal. In a log, a line for each quarter of the run, and at least one a minute.
-class Progress {
- public:
-  explicit Progress(uint64_t total) : total_(total) {}
-
-  void show(uint64_t done, uint64_t faulty) {
-    const auto pause = is_terminal_ ? std::chrono::milliseconds(100) : std::chrono::minutes(1);
-    const bool ends_a_quarter = total_ != kEndless && done * 4 / total_ != (done - 1) * 4 / total_;
-    if (!ends_a_quarter && Clock::now() < shown_ + pause) return;
-    shown_ = Clock::now();
-    const std::string of_total = total_ == kEndless ? "" : fmt::format(" of {}", total_);
-    fmt::print(stderr, "{}{}{} cases, {} faulty{}", is_terminal_ ? "\r" : "", done, of_total, faulty,
-               is_terminal_ ? "" : "\n");
-  }
-  void clear() const {
-    if (is_terminal_) fmt::print(stderr, "\r\x1b[K");
-  }
-
- private:
-  uint64_t total_;
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-  Clock::time_point shown_ = Clock::now();
-};
 
 CasePlan case_plan(const Arguments& arguments, std::span<const std::string> policies) {
   CasePlan plan{.only = arguments.only_case};
@@ -57,8 +38,9 @@ CasePlan case_plan(const Arguments& arguments, std::span<const std::string> poli
   GeneratorOptions& generator = plan.generator;
   generator.features = arguments.features().value_or(default_features(policies.front(), policies.back()));
   generator.min_nodes = arguments.min_nodes.value_or(generator.min_nodes);
-  generator.max_nodes = arguments.max_nodes.value_or(std::max(generator.max_nodes, generator.min_nodes));
-  if (generator.min_nodes > generator.max_nodes) throw InputError("--min-nodes is more than --max-nodes");
+  generator.max_nodes = arguments.max_nodes;
+  if (generator.max_nodes && generator.min_nodes > generator.max_nodes)
+    throw InputError("--min-nodes is more than --max-nodes");
   generator.streams = arguments.streams;
   // A real runtime reads its stream count once, so a sweep would restart it for nearly every case.
   if (!generator.streams && std::ranges::contains(policies, kHipPolicy)) generator.streams = PolicyOptions().streams;
@@ -118,11 +100,13 @@ Exit run_fuzz(const Arguments& arguments) {
   catch_one_interrupt();
   FuzzResult result;
   if (arguments.merge.empty()) {
-    tell("testing " + run.subject());
-    Progress progress(run.planned_cases);
-    options.on_progress = [&](uint64_t done, uint64_t faulty) { progress.show(done, faulty); };
+    tell("testing " + run.subject(/*is_whole=*/!arguments.time));
+    Progress progress;
+    const auto total = run.planned_cases == kEndless ? std::nullopt : std::optional(run.planned_cases);
+    options.on_progress = [&](uint64_t done, uint64_t faulty) {
+      progress.show(done, total, fmt::format("cases, {} faulty", faulty));
+    };
     result.tally = search(options, trials);
-    progress.clear();
   } else {
     read_shards(arguments.merge, run.identity, [&](JsonValue state) { result.tally.merge(Tally::read(state)); });
   }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/progress.h"
 #include "formats/file.h"
 #include "formats/json.h"
 #include "hip_backend/calibration.h"
@@ -22,6 +23,7 @@ GateRequest gate_request(const Arguments& arguments) {
   const Setup setup = arguments.setup(policies);
   return {.baseline_path = arguments.baseline,
           .policy = policies.front(),
+          .is_policy_named = arguments.policy.has_value(),
           .setup = setup,
           .jobs = arguments.threads(),
           .graph_paths = arguments.files,
@@ -57,7 +59,10 @@ Exit run_compare(const Arguments& arguments) {
   if (setup.on == Venue::kGpu && !std::ranges::contains(policies, kHipPolicy)) policies.emplace_back(kHipPolicy);
   std::vector<NamedGraph> graphs;
   graphs.reserve(arguments.files.size());
-  for (const std::string& path : arguments.files) graphs.push_back({path, read_input(path).graph()});
+  for (const std::string& path : arguments.files) {
+    const Document document = read_input(path);
+    graphs.push_back({path, document.graph(), document.doubts});
+  }
 
   // Policies that run side by side would slow one another's timings.
   const std::vector<ComparisonRow> rows = compare(graphs, policies, setup, arguments.jobs.value_or(1));
@@ -69,13 +74,22 @@ Exit run_compare(const Arguments& arguments) {
 }
 
 Exit run_gate(const Arguments& arguments) {
-  const GateRequest request = gate_request(arguments);
+  GateRequest request = gate_request(arguments);
+  std::optional<Progress> progress(std::in_place, /*quiet_time=*/std::chrono::seconds(5));
+  request.on_progress = [&](uint64_t done, uint64_t total) { progress->show(done, total, "graphs"); };
+  request.read = [&](const std::string& path) {
+    // The baseline names graphs that the command line does not.
+    arguments.refuse_to_overwrite(path);
+    return read_input(path);
+  };
   if (arguments.update) {
-    const Baseline baseline = update_baseline(request);
-    write_file(arguments.output, arguments.json ? update_json(request, baseline) : update_text(request, baseline));
+    const GateUpdate update = update_baseline(request);
+    progress.reset();
+    write_file(arguments.output, arguments.json ? update_json(request, update) : update_text(request, update));
     return Exit::kHolds;
   }
   const GateRun run = run_gate(request);
+  progress.reset();
   write_file(arguments.output, arguments.json ? gate_json(request, run) : gate_text(request, run.result));
   if (arguments.junit) write_file(*arguments.junit, gate_junit(request, run.result));
   if (arguments.markdown) write_file(*arguments.markdown, gate_markdown(request, run.result));

@@ -85,7 +85,7 @@ library(
         ":limits",
         ":node_rules",
         ":text",
-        "//model:timing",
+        "//model:policy",
         "@deps//:fmt",
     ],
 )

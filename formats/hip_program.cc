@@ -272,7 +272,8 @@ class StreamsWriter {
     }
     if (!schedule.queues.empty())
       program_.simplify("HIP cannot choose a stream's hardware queue: try GPU_MAX_HW_QUEUES=1.");
-    if (schedule.release != Scope::kSystem) program_.simplify("It checks order only, not the visibility of writes.");
+    if (schedule.release != Scope::kSystem || schedule.acquire != Scope::kSystem)
+      program_.simplify("It checks order only, not the visibility of writes.");
   }
 
   std::string write() && {
@@ -343,6 +344,8 @@ class StreamsWriter {
                      fmt::format("{}, signals[{}], 1, hipStreamWaitValueEq, ~0U", stream, op.target));
       case OpKind::kFence:
         return check("hipEventRecord", fmt::format("events[{}], {}", fence_event_, stream));
+      case OpKind::kAcquire:
+        return;
       case OpKind::kSync:
         return check("hipStreamSynchronize", stream);
     }

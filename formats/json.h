@@ -9,6 +9,7 @@
 #include "formats/document.h"
 #include "formats/json_reader.h"
 #include "formats/json_writer.h"
+#include "model/policy.h"
 #include "model/timing.h"
 
 namespace fenceline {
@@ -16,11 +17,11 @@ namespace fenceline {
 inline constexpr std::string_view kGraphFormat = "fenceline-graph/1";
 inline constexpr std::string_view kScheduleFormat = "fenceline-schedule/1";
 
-// A graph, with or without ops. Keys that mean nothing here, such as "streams", are left to the caller.
+// A graph, with or without ops. An unknown key gives a doubt if its value has parts, and otherwise a warning.
 Document document_from_json(JsonValue object);
 inline Graph graph_from_json(JsonValue object) { return document_from_json(object).graph(); }
-// {"launch_stream": 0, "ops": [...]}, for a graph that is known. Any "nodes" and "edges" beside them are passed over.
-Schedule ops_from_json(JsonValue object, const Graph& graph);
+// A policy's answer: {"launch_stream": 0, "ops": [...]}, for a graph that is known. Any unknown key gives a doubt.
+Plan plan_from_json(JsonValue object, const Graph& graph);
 
 // Whole documents, ending in a newline.
 std::string to_json(const Graph& graph, JsonLayout layout = JsonLayout::kLines);
@@ -30,12 +31,13 @@ std::string to_json(const Document& document);
 // The same as one value of a larger document.
 void write_json(JsonWriter& json, const Graph& graph);
 void write_json(JsonWriter& json, const Schedule& schedule);
-// The keys alone, into an object that the caller has begun and may add to: "nodes" and "edges"; and "launch_stream",
-// "queues", "release" and "ops".
+// The keys alone, into an object that the caller has begun and may add to: "nodes" and "edges"; and all those of a
+// schedule.
 void write_graph_fields(JsonWriter& json, const Graph& graph);
 void write_ops_fields(JsonWriter& json, const Schedule& schedule);
 
-// {"launch_us": 1.8, "wait_us": 0.2, "signal_us": 1.2}. A constant that is left out keeps its h100 value.
+// {"launch_us": 1.8, "wait_us": 0.2, "signal_us": 1.2}. Of these three, one that is left out keeps its h100 value.
+// "record_us" and "sync_us" are 0 unless they are given.
 Timing timing_from_json(JsonValue object);
 // "h100", "ideal" or the path of such a file.
 Timing read_timing(const std::string& name_or_path);

@@ -84,7 +84,7 @@ class OpsWriter {
       json_.value(schedule_.event_name(op.target));
     } else if (op.uses_signal()) {
       json_.value(schedule_.signal_name(op.target));
-    } else if (op.kind == OpKind::kFence) {
+    } else if (op.has_scope()) {
       json_.value(to_string(op.scope()));
     } else {
       json_.value(op.stream);
@@ -122,6 +122,15 @@ void write_ops_fields(JsonWriter& json, const Schedule& schedule) {
     json.end();
   }
   if (schedule.release != Scope::kSystem) json.field("release", to_string(schedule.release));
+  if (schedule.acquire != Scope::kSystem) json.field("acquire", to_string(schedule.acquire));
+  if (!schedule.stream_devices.empty()) {
+    json.key("stream_devices").begin_object(JsonLayout::kOneLine);
+    for (const auto& [stream, device] : schedule.stream_devices) {
+      json.key(std::to_string(stream));
+      is_gpu(device) ? json.value(device) : json.value(device == kHostThread ? "host" : "dma");
+    }
+    json.end();
+  }
   json.key("ops").begin_array();
   OpsWriter(json, schedule).write();
   json.end();
@@ -163,6 +172,7 @@ std::string to_json(const Document& document) {
 
 void write_timing_fields(JsonWriter& json, const Timing& timing) {
   json.field("launch_us", timing.launch_us).field("wait_us", timing.wait_us).field("signal_us", timing.signal_us);
+  json.field("record_us", timing.record_us).field("sync_us", timing.sync_us);
 }
 
 std::string to_json(const Timing& timing) {

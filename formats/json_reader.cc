@@ -107,6 +107,10 @@ bool JsonValue::is_string() const { return element(handle_).is_string(); }
 bool JsonValue::is_array() const { return element(handle_).is_array(); }
 bool JsonValue::is_object() const { return element(handle_).is_object(); }
 
+bool JsonValue::has_parts() const {
+  return is_array() ? items().begin() != items().end() : is_object() && members().begin() != members().end();
+}
+
 bool JsonValue::boolean() const {
   bool value = false;
   if (element(handle_).get(value) != simdjson::SUCCESS) expected("true or false");
@@ -206,7 +210,12 @@ void JsonValue::match_fields(std::span<const std::string_view> keys, std::span<s
     if (is_remark(member.key)) continue;
     // The caller has already been told of it. This keeps a key that every node has from costing a spelling check each.
     constexpr size_t kRemembered = 64;
-    if (others != nullptr && std::ranges::contains(*others, member.key, &JsonMember::key)) continue;
+    if (others != nullptr) {
+      if (const auto known = std::ranges::find(*others, member.key, &JsonMember::key); known != others->end()) {
+        if (member.value.has_parts() && !known->value.has_parts()) *known = member;
+        continue;
+      }
+    }
     if (const auto meant = meant_word(member.key, keys)) {
       member.value.fail(fmt::format("unknown key {}: did you mean \"{}\"?", in_quotes(member.key), *meant));
     }
@@ -214,7 +223,11 @@ void JsonValue::match_fields(std::span<const std::string_view> keys, std::span<s
       member.value.fail(
           fmt::format("unknown key {}: expected one of {}", in_quotes(member.key), fmt::join(keys, ", ")));
     }
-    if (others->size() < kRemembered) others->push_back(member);
+    if (others->size() < kRemembered) {
+      others->push_back(member);
+    } else if (member.value.has_parts()) {
+      others->back() = member;
+    }
   }
 }
 

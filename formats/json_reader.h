@@ -60,6 +60,8 @@ class JsonValue {
   bool is_string() const;
   bool is_array() const;
   bool is_object() const;
+  // An array or an object that is not empty.
+  bool has_parts() const;
 
   bool boolean() const;
   double number() const;
@@ -84,7 +86,7 @@ class JsonValue {
 
   // The values of `keys`, in one pass. Refuses a key that is given twice. Any other key is refused too, unless it is a
   // remark ("comment", "note", "_anything"), or `others` is there to collect it and it is no misspelling of one of
-  // `keys`.
+  // `keys`. A key stands in `others` once, with a value that has parts if any has.
   template <size_t N>
   std::array<std::optional<JsonValue>, N> fields(const std::array<std::string_view, N>& keys,
                                                  std::vector<JsonMember>* others = nullptr) const {

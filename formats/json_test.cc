@@ -78,7 +78,7 @@ TEST(Json, OpsAloneAreReadAgainstAKnownGraph) {
   JsonWriter json(JsonLayout::kOneLine);
   write_ops_fields(json.begin_object(), schedule);
   const JsonDocument line(Source("line", std::move(json.end()).finish()));
-  EXPECT_EQ(ops_from_json(line.root(), schedule.graph), schedule);
+  EXPECT_EQ(plan_from_json(line.root(), schedule.graph).schedule, schedule);
 }
 
 TEST(Json, AnEmptyWaitListSurvives) {
@@ -199,7 +199,7 @@ TEST(JsonWriter, EscapesAnyText) {
 TEST(Timing, ReadsBackAndRefusesWhatIsNoTimingFile) {
   const auto read = [](const std::string& text) { return timing_from_json(JsonDocument(Source("t", text)).root()); };
   EXPECT_EQ(read(to_json(Timing{0.1, 2, 3e-7})), (Timing{0.1, 2, 3e-7}));
-  EXPECT_EQ(read(R"({"wait_us": 5, "device": "H100"})"), Timing{.wait_us = 5});
+  EXPECT_EQ(read(R"({"wait_us": 5, "device": "H100"})"), (Timing{.wait_us = 5, .record_us = 0, .sync_us = 0}));
   EXPECT_THROW(read(R"({"wait_us": 5, "launch_ms": 1})"), InputError);
   EXPECT_THROW(read(R"({"wait_us": -5})"), InputError);
   EXPECT_THROW(read(R"({"nodes": []})"), InputError);

@@ -45,7 +45,13 @@ std::string target_name(const Schedule& schedule, const Op& op) {
   if (op.kind == OpKind::kRun) return std::string(schedule.node_name(op.target));
   if (op.uses_event()) return schedule.event_name(op.target);
   if (op.uses_signal()) return schedule.signal_name(op.target);
-  return op.kind == OpKind::kFence ? std::string(to_string(op.scope())) : "";
+  return op.has_scope() ? std::string(to_string(op.scope())) : "";
+}
+
+std::string stream_text(const Schedule& schedule, StreamId stream) {
+  const auto named = schedule.stream_devices.find(stream);
+  if (named == schedule.stream_devices.end() || is_gpu(named->second)) return "stream " + std::to_string(stream);
+  return named->second == kHostThread ? "a host thread" : "a copy engine";
 }
 
 std::string op_text(const Schedule& schedule, const Op& op) {

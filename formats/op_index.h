@@ -38,6 +38,8 @@ class OpIndex {
 
 // The node, event, signal or scope that the op names; empty for a sync.
 std::string target_name(const Schedule& schedule, const Op& op);
+// "stream 3", "a host thread" or "a copy engine".
+std::string stream_text(const Schedule& schedule, StreamId stream);
 // As in "run A", "wait a" or "sync". Names are as the user wrote them, so escape it.
 std::string op_text(const Schedule& schedule, const Op& op);
 

@@ -14,8 +14,8 @@ namespace fenceline {
 namespace {
 
 // The keys of an op. Those that name an action stand in the order of OpKind, after the two that do not.
-constexpr std::array<std::string_view, 10> kOpKeys = {"stream", "any_order", "run",   "record", "wait",
-                                                      "set",    "reset",     "await", "fence",  "sync"};
+constexpr std::array<std::string_view, 11> kOpKeys = {"stream", "any_order", "run",   "record", "wait",   "set",
+                                                      "reset",  "await",     "fence", "sync",   "acquire"};
 constexpr size_t kFirstAction = 2;
 
 // Digits, with no zero in front of others.
@@ -33,16 +33,24 @@ Scope read_scope(JsonValue value) {
   value.fail(fmt::format("unknown scope {}: expected none, device or system", in_quotes(value.string())));
 }
 
-std::vector<SharedQueue> read_queues(JsonValue object) {
-  std::vector<SharedQueue> queues;
+DeviceId read_device(JsonValue value) {
+  if (!value.is_string()) return value.uint32(kMaxDevice);
+  const std::string name = lower_case(value.string());
+  if (name != "host" && name != "dma") value.fail(R"(expected a device's number, "host" or "dma")");
+  return name == "host" ? kHostThread : kCopyEngine;
+}
+
+// Takes an object whose keys are streams.
+std::vector<std::pair<StreamId, JsonValue>> by_stream(JsonValue object) {
+  std::vector<std::pair<StreamId, JsonValue>> entries;
   std::set<StreamId> seen;
-  for (const auto [key, host_stream] : object.members()) {
+  for (const auto [key, value] : object.members()) {
     const std::optional<uint32_t> stream = canonical_number(key);
-    if (!stream) host_stream.fail(fmt::format("expected a stream's number as the key, found {}", in_quotes(key)));
-    if (!seen.insert(*stream).second) host_stream.fail("this key is given twice");
-    queues.push_back({*stream, host_stream.uint32()});
+    if (!stream) value.fail(fmt::format("expected a stream's number as the key, found {}", in_quotes(key)));
+    if (!seen.insert(*stream).second) value.fail("this key is given twice");
+    entries.emplace_back(*stream, value);
   }
-  return queues;
+  return entries;
 }
 
 // Events, or signals. Names such as "e7", which writers make up, give back the ids that they were made from.
@@ -103,7 +111,7 @@ class OpsReader {
       }
       action = key;
     }
-    if (action == 0) op.fail("an op needs one of run, record, wait, set, reset, await, fence and sync");
+    if (action == 0) op.fail("an op needs one of run, record, wait, set, reset, await, fence, acquire and sync");
     return action;
   }
 
@@ -127,7 +135,7 @@ class OpsReader {
 
     if (kind == OpKind::kRun) return read_run(made, target);
     if (kind == OpKind::kWait && target.is_array()) return read_wait_list(made, target);
-    if (kind == OpKind::kFence) made.target = static_cast<uint32_t>(read_scope(target));
+    if (made.has_scope()) made.target = static_cast<uint32_t>(read_scope(target));
     if (made.uses_event() || made.uses_signal()) return add_marker(made, target);
     schedule_.ops.push_back(made);
   }
@@ -199,8 +207,15 @@ class OpsReader {
 Schedule read_ops(const OpsFields& fields, const Graph& graph, NameIndex ids, NodeId indexed) {
   Schedule schedule{.graph = graph};
   if (fields.launch_stream && !fields.launch_stream->is_null()) schedule.launch_stream = fields.launch_stream->uint32();
-  if (fields.queues) schedule.queues = read_queues(*fields.queues);
+  if (fields.queues) {
+    for (const auto& [stream, host] : by_stream(*fields.queues)) schedule.queues.push_back({stream, host.uint32()});
+  }
   if (fields.release) schedule.release = read_scope(*fields.release);
+  if (fields.acquire) schedule.acquire = read_scope(*fields.acquire);
+  if (fields.stream_devices) {
+    for (const auto& [stream, device] : by_stream(*fields.stream_devices))
+      schedule.stream_devices[stream] = read_device(device);
+  }
   OpsReader(schedule, std::move(ids), indexed).read(fields.ops);
   return schedule;
 }

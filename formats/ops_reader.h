@@ -12,6 +12,8 @@ struct OpsFields {
   std::optional<JsonValue> launch_stream;
   std::optional<JsonValue> queues;
   std::optional<JsonValue> release;
+  std::optional<JsonValue> acquire;
+  std::optional<JsonValue> stream_devices;
 };
 
 // `ids` may hold the names of the graph's first nodes already.

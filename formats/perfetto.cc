@@ -43,7 +43,7 @@ std::string to_perfetto(const Schedule& schedule, const Timing& timing) {
     for (uint32_t row = rows.before_lane[lane]; row < rows.before_lane[lane + 1]; ++row) {
       // Perfetto shows the track's number after its name.
       const char* suffix = row == rows.before_lane[lane] ? ", track" : " (any order), track";
-      write_track_name(json, "thread_name", row + 1, "stream " + std::to_string(index.streams()[lane]) + suffix);
+      write_track_name(json, "thread_name", row + 1, stream_text(schedule, index.streams()[lane]) + suffix);
     }
   }
   for (OpId id = 0; id < schedule.ops.size(); ++id) {

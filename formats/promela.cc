@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
@@ -21,8 +22,9 @@ constexpr std::string_view kPreamble = R"(/* A GPU schedule, written by fencelin
  *     spin -t -p FILE                                replays a fault
  *
  * The assertion that fails tells the fault: finished[] for an unordered pair, published[] for a stale read,
- * streams_left for a deadlock, and runs[] for a node that is missing or repeated. Whether the graph uses a buffer
- * outside its lifetime does not depend on the schedule, and is not in this model.
+ * streams_left for a deadlock, runs[] for a node that is missing or repeated, and placed for a kernel on another
+ * device's stream. Whether the graph uses a buffer outside its lifetime does not depend on the schedule, and is not in
+ * this model.
  */
 )";
 
@@ -50,6 +52,7 @@ class PromelaWriter {
     for (OpId id = 0; id < schedule.ops.size(); ++id) add(schedule.ops[id], id);
     if (schedule.launch_stream) add(Op::run(*schedule.launch_stream, kExit), kNoOp);
     link_queues();
+    place_streams();
     list_edge_pairs();
     list_buffer_pairs();
   }
@@ -59,7 +62,8 @@ class PromelaWriter {
     const size_t size = std::max<size_t>(moves_.size(), 1);
     line("bool finished[{}];", size);
     if (has_overlap_) line("bool started[{}];", size);
-    if (!cached_writes_.empty()) line("bool published[{}];", size);
+    if (!transfers_.empty()) line("byte published[{}];", transfers_.size());
+    if (misplaced_ != kNoNode) line("bool placed = false;");
     if (schedule_.signal_count() > 0) line("bool signal[{}];", schedule_.signal_count());
     if (flat_.size() > 0) line("byte runs[{}];", flat_.size());
     if (!schedule_.queues.empty()) line("bool queues_bind;");
@@ -80,7 +84,19 @@ class PromelaWriter {
     bool overlaps = false;
     std::vector<std::string> guards;
     std::set<Index> owed;
-    std::set<Index> owed_published;
+    // Positions in `transfers_`.
+    std::set<uint32_t> owed_published;
+  };
+
+  // The way of one run's write to one device, or to the host. published[] counts how many of its stages are done.
+  struct Transfer {
+    struct Stage {
+      OpKind kind;
+      DeviceId device;
+    };
+    Index writer;
+    Scope scope;
+    std::vector<Stage> stages;
   };
 
   template <class... Args>
@@ -140,10 +156,45 @@ class PromelaWriter {
     return index_.run_of(node) == kNoOp ? kNoOp : index_of(index_.run_of(node));
   }
 
-  void owe(NodeId before, NodeId after, std::set<Index> Move::* debts = &Move::owed) {
+  void owe(NodeId before, NodeId after) {
     if (run_of(before) == kNoOp || run_of(after) == kNoOp) return;
-    (moves_[run_of(after)].*debts).insert(run_of(before));
+    moves_[run_of(after)].owed.insert(run_of(before));
     require_at_most(++pairs_, kMaxPromelaPairs, "owed pairs");
+  }
+
+  void place_streams() {
+    devices_ = schedule_.stream_devices;
+    for (const bool kernels : {true, false}) {
+      for (const Op& op : schedule_.ops) {
+        if (op.kind != OpKind::kRun || flat_.silent(op.target) || flat_.kind(op.target) == NodeKind::kHost) continue;
+        if ((flat_.kind(op.target) == NodeKind::kKernel) != kernels) continue;
+        const DeviceId device = devices_.try_emplace(op.stream, flat_.device(op.target)).first->second;
+        if (kernels && device != flat_.device(op.target)) misplaced_ = op.target;
+      }
+    }
+    for (const StreamId stream : index_.streams()) devices_.try_emplace(stream, 0);
+  }
+
+  // The GPU through whose caches a node that has a run reads and writes, or else kHostThread.
+  DeviceId cache_of(NodeId node) const {
+    if (node == kExit || flat_.kind(node) == NodeKind::kHost) return kHostThread;
+    const bool is_cached = flat_.kind(node) == NodeKind::kKernel || is_gpu(devices_.at(moves_[run_of(node)].op.stream));
+    return is_cached ? flat_.device(node) : kHostThread;
+  }
+
+  void owe_visibility(NodeId writer, NodeId reader) {
+    if (run_of(writer) == kNoOp || run_of(reader) == kNoOp) return;
+    const DeviceId from = cache_of(writer);
+    const DeviceId to = cache_of(reader);
+    Transfer transfer{run_of(writer), from == to ? Scope::kDevice : Scope::kSystem};
+    if (is_gpu(from) && schedule_.release < transfer.scope) transfer.stages.push_back({OpKind::kFence, from});
+    if (is_gpu(to) && schedule_.acquire < transfer.scope) transfer.stages.push_back({OpKind::kAcquire, to});
+    if (transfer.stages.empty()) return;
+    const auto [entry, is_new] = transfer_ids_.try_emplace({writer, to}, transfers_.size());
+    if (is_new) transfers_.push_back(std::move(transfer));
+    moves_[run_of(reader)].owed_published.insert(entry->second);
+    require_at_most(++pairs_, kMaxPromelaPairs, "owed pairs");
+    require_at_most(transfers_.size(), kMaxPromelaOps, "writes to make visible");
   }
 
   void list_edge_pairs() {
@@ -176,16 +227,22 @@ class PromelaWriter {
       for (size_t first = 0; first < uses.size(); ++first) {
         const BufferUse& early = uses[first];
         const NodeKind kind = flat_.kind(early.node);
-        const bool is_cached = schedule_.release != Scope::kSystem && early.writes && run_of(early.node) != kNoOp &&
-                               kind != NodeKind::kHost && kind != NodeKind::kAlloc && kind != NodeKind::kFree;
-        if (is_cached) cached_writes_.insert(run_of(early.node));
-        if (is_cached) owe(early.node, kExit, &Move::owed_published);
+        const bool leaves_data = early.writes && kind != NodeKind::kAlloc && kind != NodeKind::kFree;
+        if (leaves_data) owe_visibility(early.node, kExit);
         for (const BufferUse& late : std::span(uses).subspan(first + 1)) {
-          const bool is_remote =
-              flat_.kind(late.node) == NodeKind::kHost || flat_.device(late.node) != flat_.device(early.node);
           if (early.writes || late.writes) owe(early.node, late.node);
-          if (is_cached && late.reads && is_remote) owe(early.node, late.node, &Move::owed_published);
+          if (leaves_data && late.reads) owe_visibility(early.node, late.node);
         }
+      }
+    }
+  }
+
+  void write_cache_effects(const Op& op) {
+    for (const auto& [id, transfer] : std::views::enumerate(transfers_)) {
+      for (const auto& [done, stage] : std::views::enumerate(transfer.stages)) {
+        if (op.kind != stage.kind || op.scope() < transfer.scope || devices_.at(op.stream) != stage.device) continue;
+        line("    published[{0}] = (finished[{1}] && published[{0}] == {2} -> {3} : published[{0}]);", id,
+             transfer.writer, done, done + 1);
       }
     }
   }
@@ -194,15 +251,15 @@ class PromelaWriter {
     const Move& move = moves_[index];
     const Op& op = move.op;
     for (const Index run : move.owed) line("    assert(finished[{}]);  {}", run, comment(describe(run)));
-    for (const Index run : move.owed_published) {
-      line("    assert(!finished[{0}] || published[{0}]);  {1}", run, comment(describe(run)));
+    for (const uint32_t id : move.owed_published) {
+      const auto& [writer, scope, stages] = transfers_[id];
+      line("    assert(!finished[{}] || published[{}] == {});  {}", writer, id, stages.size(),
+           comment(describe(writer)));
     }
     if (op.kind == OpKind::kRun && op.target < kEntry) line("    runs[{0}] = (runs[{0}] == 0 -> 1 : 2);", op.target);
     if (op.kind == OpKind::kSet || op.kind == OpKind::kReset)
       line("    signal[{}] = {};", op.target, op.kind == OpKind::kSet);
-    if (op.kind == OpKind::kFence && op.scope() == Scope::kSystem) {
-      for (const Index run : cached_writes_) line("    published[{0}] = finished[{0}];", run);
-    }
+    if (op.has_scope()) write_cache_effects(op);
     if (has_overlap_) line("    started[{}] = true;", index);
     if (op.kind != OpKind::kRun) line("    finished[{}] = true;", index);
   }
@@ -235,12 +292,13 @@ class PromelaWriter {
     const bool has_queues = !schedule_.queues.empty();
     line("\ninit {{\n  atomic {{\n    true;");
     if (has_queues) {
-      line("    /* Shared hardware queues can cause a deadlock, but never count as proof of order. */");
+      line("    /* Shared hardware queues can cause a deadlock, but never prove order or progress. */");
       line("    if\n    :: queues_bind = true\n    :: queues_bind = false\n    fi;");
     }
     for (const StreamId stream : index_.streams()) line("    run stream_{}();", stream);
     if (has_overlap_) line("    run overlapping_runs();");
-    line("  }}\n  atomic {{\n    timeout;\n    assert(streams_left == 0{});", has_queues ? " || !queues_bind" : "");
+    line("  }}\n  atomic {{\n    timeout;\n    assert(streams_left == 0);");
+    if (misplaced_ != kNoNode) line("    assert(placed);  {}", comment(flat_.name(misplaced_)));
     for (NodeId node = 0; node < flat_.size(); ++node) {
       if (!flat_.silent(node))
         line("    assert(streams_left > 0 || runs[{}] == 1);  {}", node, comment(flat_.name(node)));
@@ -253,7 +311,10 @@ class PromelaWriter {
   OpIndex index_;
   std::vector<Move> moves_;
   std::vector<std::vector<Index>> lanes_;
-  std::set<Index> cached_writes_;
+  std::map<StreamId, DeviceId> devices_;
+  NodeId misplaced_ = kNoNode;
+  std::vector<Transfer> transfers_;
+  std::map<std::pair<NodeId, DeviceId>, uint32_t> transfer_ids_;
   Index latest_sync_ = kNoOp;
   bool has_overlap_ = false;
   size_t pairs_ = 0;

@@ -31,7 +31,8 @@ Document read_json(Source source) {
   const JsonDocument json(std::move(source));
   std::optional<Document> document = read_other_tools_json(json.root());
   if (!document) return document_from_json(json.root());
-  for (const std::string_view key : {"edges", "ops", "launch_stream", "queues", "release", "inconclusive"}) {
+  for (const std::string_view key :
+       {"edges", "ops", "launch_stream", "queues", "release", "acquire", "stream_devices", "inconclusive"}) {
     if (const auto value = json.root().find(key)) {
       value->fail("not read in a " + std::string(document->format) + ": convert the file to JSON, and add it there");
     }

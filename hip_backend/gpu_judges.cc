@@ -21,7 +21,9 @@ class GpuBackend final : public Backend {
   explicit GpuBackend(const HipOptions& options) : gpu_(options) {}
 
   void confirm(Report& report) override {
-    const auto is_miscounted = [](const Finding& finding) { return finding.node != kNoNode && !finding.buffer; };
+    const auto is_miscounted = [](const Finding& finding) {
+      return finding.node != kNoNode && !finding.buffer && finding.kind != FindingKind::kMisplaced;
+    };
     if (std::ranges::any_of(report.findings, is_miscounted)) {
       report.notes.emplace_back("not run on the GPU, whose stamps need each node to run once");
       return;
@@ -70,7 +72,7 @@ class GpuPolicy final : public Policy {
 
   Plan plan(const Graph& graph, const PolicyOptions& options) override {
     const Graph& flat = graph.flat();
-    Plan plan{.is_traced = true};
+    Plan plan{.is_traced = true, .has_own_stream_count = true};
     std::vector<uint32_t> devices(flat.size());
     for (NodeId node = 0; node < flat.size(); ++node) {
       if (!flat.silent(node) && flat.kind(node) != NodeKind::kKernel) devices[node] = Trace::kNoTrace;

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 #include <cstring>
 #include <stdexcept>
 #include <system_error>
@@ -195,14 +196,18 @@ void set_cutoff(std::optional<steady_clock::time_point> time) {
   cutoff = time.value_or(steady_clock::time_point::max());
 }
 
-milliseconds Patience::timeout() const {
+milliseconds Patience::timeout(size_t bytes) const {
   // Until it has answered once, nothing says how long it needs.
   const uint64_t full_waits = slowest_ ? 1 : 3;
   if (!hurries_ || hangs_ < full_waits) return timeout_;
-  return std::min(timeout_, milliseconds(50) + 4 * slowest_.value_or(milliseconds(0)));
+  // A larger request than any before may take longer, and many schedulers are quadratic.
+  const double growth = std::pow(std::max(1.0, static_cast<double>(bytes) / longest_request_), 2);
+  const auto hurried = milliseconds(50) + 4 * growth * slowest_.value_or(milliseconds(0));
+  return hurried < timeout_ ? std::chrono::ceil<milliseconds>(hurried) : timeout_;
 }
 
-void Patience::note_answer(steady_clock::duration took) {
+void Patience::note_answer(size_t bytes, steady_clock::duration took) {
+  longest_request_ = std::max(longest_request_, bytes);
   slowest_ = std::max(slowest_.value_or(milliseconds(0)), std::chrono::ceil<milliseconds>(took));
 }
 

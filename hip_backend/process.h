@@ -35,6 +35,13 @@ struct Command {
 // A signal handler may call it.
 void set_cutoff(std::optional<std::chrono::steady_clock::time_point> time);
 
+class ScopedCutoff {
+ public:
+  explicit ScopedCutoff(std::optional<std::chrono::steady_clock::time_point> time) { set_cutoff(time); }
+  ScopedCutoff(const ScopedCutoff&) = delete;
+  ~ScopedCutoff() { set_cutoff(std::nullopt); }
+};
+
 // We stopped waiting for an answer. That says nothing about the child, so it is neither a finding nor a doubt.
 class CutOff : public std::exception {
  public:
@@ -50,8 +57,11 @@ class Patience {
   Patience(std::chrono::milliseconds timeout, bool hurries_after_a_hang)
       : timeout_(timeout), hurries_(hurries_after_a_hang) {}
 
-  std::chrono::milliseconds timeout() const;
-  void note_answer(std::chrono::steady_clock::duration took);
+  void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
+
+  // Both take the length of the request.
+  std::chrono::milliseconds timeout(size_t bytes) const;
+  void note_answer(size_t bytes, std::chrono::steady_clock::duration took);
   void note_hang() { ++hangs_; }
   bool has_had_an_answer() const { return slowest_.has_value(); }
 
@@ -59,6 +69,7 @@ class Patience {
   std::chrono::milliseconds timeout_;
   bool hurries_;
   std::optional<std::chrono::milliseconds> slowest_;
+  size_t longest_request_ = 1;
   uint64_t hangs_ = 0;
 };
 

@@ -13,7 +13,11 @@ Graph as_traced(const Graph& graph, std::span<const uint32_t> devices) {
     } else {
       node.device = devices[id];
     }
-    if (node.kind == NodeKind::kChild) node.graph = as_traced(node.graph, devices.subspan(graph.inner_base(id)));
+    if (node.kind == NodeKind::kChild) {
+      // Each inner node now names its own device, and one on device 0 must not take its holder's.
+      node.device = 0;
+      node.graph = as_traced(node.graph, devices.subspan(graph.inner_base(id)));
+    }
     builder.add_node(node);
   }
   for (const auto [from, to] : graph.edges()) builder.add_edge(from, to);

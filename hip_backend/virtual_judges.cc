@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "hip_backend/traced_graph.h"
@@ -17,10 +18,13 @@ namespace {
 constexpr uint32_t kMaxWholeOrderNodes = 2500;
 
 Schedule schedule_of(const Graph& graph, Trace& trace, bool has_launch_stream) {
-  return {.graph = graph,
-          .ops = std::move(trace.ops),
-          .launch_stream = has_launch_stream ? std::optional<StreamId>(0) : std::nullopt,
-          .release = graph.flat().buffer_count() > 0 ? Scope::kDevice : Scope::kSystem};
+  Schedule schedule{.graph = graph,
+                    .ops = std::move(trace.ops),
+                    .launch_stream = has_launch_stream ? std::optional<StreamId>(0) : std::nullopt,
+                    .release = trace.release,
+                    .acquire = trace.acquire};
+  for (const auto [stream, device] : trace.stream_devices) schedule.stream_devices[stream] = device;
+  return schedule;
 }
 
 // What a runtime does with an alloc node depends on the state of its memory pools.
@@ -43,7 +47,10 @@ class VirtualPolicy final : public Policy {
       again = answer.read<Trace>();
       std::ranges::transform(once.devices, again->devices, once.devices.begin(), std::ranges::max);
     }
-    Plan plan{.is_traced = true, .packets = once.packets, .notes = limits(graph.flat(), once.devices)};
+    Plan plan{.is_traced = true,
+              .packets = once.packets,
+              .has_own_stream_count = true,
+              .notes = limits(graph.flat(), once.devices)};
     const Graph traced = plan.notes.empty() ? graph : as_traced(graph, once.devices);
     plan.schedule = schedule_of(traced, once, /*has_launch_stream=*/true);
     if (!again) return plan;
@@ -82,6 +89,10 @@ class VirtualBackend final : public Backend {
   explicit VirtualBackend(const HipOptions& options) : worker_(options) {}
 
   void confirm(Report& report) override {
+    if (has_too_many_streams(report.schedule)) {
+      report.notes.push_back(fmt::format("a schedule of over {} streams is not run through HIP", kMaxSubmittedStreams));
+      return;
+    }
     try {
       auto trace = worker_.ask(WireWriter() << Request::kTraceSchedule << report.schedule).read<Trace>();
       report.stats.packets += trace.packets;
@@ -97,13 +108,33 @@ class VirtualBackend final : public Backend {
   }
 
  private:
+  static bool has_too_many_streams(const Schedule& schedule) {
+    return schedule.ops.size() > kMaxSubmittedStreams &&
+           std::set(std::from_range, schedule.ops | std::views::transform(&Op::stream)).size() > kMaxSubmittedStreams;
+  }
+
   static Finding mismatch(Edge pair, std::string detail) {
     return {.kind = FindingKind::kMismatch, .before = pair.from, .after = pair.to, .detail = std::move(detail)};
   }
 
-  static std::optional<Finding> unforeseen_fault(const Report& report, const Schedule& packets) {
+  // No release acquires at system scope when a stream waits for an event of another device. Every schedule with such an
+  // edge would fail for that one known cause, so it is told as a limit of the run.
+  static bool is_unacquired_peer_write(const Schedule& packets, const Finding& finding) {
+    const Graph& flat = packets.graph.flat();
+    return finding.lacks_only_acquire && flat.kind(finding.before) != NodeKind::kHost &&
+           flat.device(finding.before) != flat.device(finding.after);
+  }
+
+  static std::optional<Finding> unforeseen_fault(Report& report, const Schedule& packets) {
     if (report.verdict != Verdict::kOk) return std::nullopt;
-    const Report judged = check(packets, CheckOptions::verdict_only());
+    Report judged = check(packets, CheckOptions::verdict_only());
+    if (std::erase_if(judged.findings, [&](const Finding& found) { return is_unacquired_peer_write(packets, found); }) >
+        0) {
+      report.notes.emplace_back(
+          "the runtime's streams do not acquire another device's writes at system scope, which is not held against the "
+          "schedule");
+    }
+    for (const std::string& doubt : judged.doubts) report.leave_undecided("in the runtime's packets, " + doubt);
     if (judged.findings.empty()) return std::nullopt;
     const Finding& fault = judged.findings.front();
     const std::string node = fault.node == kNoNode ? "" : fmt::format(" {}", packets.node_name(fault.node));

@@ -27,9 +27,23 @@ enum class Request : uint8_t {
 // leaving, and then by the result or the cause in words.
 enum class Status : uint8_t { kDone, kRejected, kUndecided, kCrashed, kTimedOut };
 
+// Each takes a hardware queue, and the virtual GPU must keep some for the runtime's own.
+inline constexpr size_t kMaxSubmittedStreams = 1024;
+
+struct StreamDevice {
+  StreamId stream;
+  DeviceId device;
+
+  auto fields(this auto& self) { return std::tie(self.stream, self.device); }
+};
+
 // The packets of some launches as ops. Node `v` of launch `l` is `l * flat.size() + v`.
 struct Trace {
   std::vector<Op> ops;
+  // These three are as in Schedule.
+  std::vector<StreamDevice> stream_devices;
+  Scope release = Scope::kSystem;
+  Scope acquire = Scope::kSystem;
   // By node of the flat graph: where it ran, or kNoTrace if it leaves no packet to know it by.
   std::vector<uint32_t> devices;
   uint64_t packets = 0;
@@ -37,7 +51,10 @@ struct Trace {
   bool host_waited = false;
 
   static constexpr uint32_t kNoTrace = ~0U;
-  auto fields(this auto& self) { return std::tie(self.ops, self.devices, self.packets, self.host_waited); }
+  auto fields(this auto& self) {
+    return std::tie(self.ops, self.stream_devices, self.release, self.acquire, self.devices, self.packets,
+                    self.host_waited);
+  }
 };
 
 // kEntry, kExit and then the nodes of the flat graph each have a slot.

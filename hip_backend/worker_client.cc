@@ -188,14 +188,15 @@ std::string WorkerClient::exchange(const WireWriter& request, milliseconds timeo
 
 WireReader WorkerClient::ask(const WireWriter& request) {
   if (!process_) start();
-  const milliseconds timeout = patience_.timeout();
+  const milliseconds timeout = patience_.timeout(request.line().size());
   const auto asked = steady_clock::now();
   WireReader answer(exchange(request, timeout));
   const auto status = answer.read<Status>();
   if (status == Status::kCrashed) throw failure(FindingKind::kCrash, describe_exit(answer.read<int>()));
   if (status == Status::kTimedOut) throw hang(timeout);
   // A renewal does not reach the runtime, so it says nothing of how long that needs.
-  if (request.line() != (WireWriter() << Request::kRenew).line()) patience_.note_answer(steady_clock::now() - asked);
+  if (request.line() != (WireWriter() << Request::kRenew).line())
+    patience_.note_answer(request.line().size(), steady_clock::now() - asked);
   if (answer.read<bool>()) process_.reset();
   if (status == Status::kRejected) throw PolicyFailure(FindingKind::kRejected, answer.read<std::string>());
   if (status == Status::kUndecided) throw Undecided(answer.read<std::string>());

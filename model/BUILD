@@ -51,13 +51,26 @@ library(
 )
 
 library(
-    name = "owed",
+    name = "paths",
     deps = [":graph"],
+)
+
+library(
+    name = "owed",
+    deps = [":paths"],
 )
 
 library(
     name = "finding",
     deps = [":schedule"],
+)
+
+library(
+    name = "lifetimes",
+    deps = [
+        ":finding",
+        ":owed",
+    ],
 )
 
 library(
@@ -83,20 +96,31 @@ library(
     name = "checker",
     srcs = [
         "checker.cc",
+        "masked_faults.cc",
         "timeline.cc",
     ] + glob(["checking/*"]),
     hdrs = [
         "checker.h",
+        "masked_faults.h",
         "timeline.h",
     ],
     deps = [
         ":bounds",
         ":finding",
+        ":lifetimes",
         ":node_order",
         ":owed",
         ":timing",
         "@deps//:boost",
         "@deps//:fmt",
+    ],
+)
+
+library(
+    name = "plain_schedule",
+    deps = [
+        ":owed",
+        ":schedule",
     ],
 )
 
@@ -107,6 +131,7 @@ library(
         ":finding",
         ":node_order",
         ":random",
+        "@deps//:boost",
     ],
 )
 

@@ -50,10 +50,11 @@ void SimulatorBackend::confirm(Report& report) {
 
   // One run cannot tell a stale read from a race that happened to go well, and a long list may have been cut short.
   constexpr size_t kMaxCompared = 1000;
-  if (report.verdict == Verdict::kInconclusive || report.findings.size() > kMaxCompared) return;
+  const bool is_whole = report.doubts.empty() && report.findings.size() <= kMaxCompared;
+  const bool is_relaunch = std::ranges::contains(report.findings, FindingKind::kRelaunch, &Finding::kind);
   for (const Finding& seen : run.findings) {
-    const bool comparable =
-        report.verdict == Verdict::kOk || (seen.kind != FindingKind::kStale && report.notes.empty());
+    if (is_relaunch && seen.kind == FindingKind::kLifetime) continue;
+    const bool comparable = is_whole && (report.findings.empty() || seen.kind != FindingKind::kStale);
     if (!comparable || has_like(report.findings, seen)) continue;
     Finding finding =
         mismatch(seen, "the simulator saw a fault that the checker did not: " + std::string(to_string(seen.kind)));

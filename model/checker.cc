@@ -1,12 +1,15 @@
 #include "model/checker.h"
 
+#include <fmt/format.h>
+
 #include "model/bounds.h"
 #include "model/checking/clocks.h"
 #include "model/checking/explain.h"
 #include "model/checking/faults.h"
-#include "model/checking/quick_proof.h"
 #include "model/checking/redundancy.h"
 #include "model/checking/stopwatch.h"
+#include "model/lifetimes.h"
+#include "model/masked_faults.h"
 
 namespace fenceline {
 namespace {
@@ -14,7 +17,6 @@ namespace {
 using checking::Analysis;
 using checking::Place;
 using checking::Program;
-using checking::Relation;
 
 static_assert(CheckOptions().max_search_states == checking::kDefaultSearchStates);
 
@@ -36,72 +38,103 @@ void measure(const Analysis& analysis, const Timing& timing, Stats& stats) {
   if (times.makespan_us > 0) stats.stream_use = times.busy_us / (times.makespan_us * stats.streams);
 }
 
-struct OrderRecorder : checking::ClockVisitor {
+struct OrderRecorder {
   const Analysis& analysis;
   std::vector<NodeId> judged;
   NodeOrder order;
 
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-  void run(checking::Tick tick, NodeId node, checking::Clock clock) {
+  template <class Clocks>
+  void run(checking::Tick tick, NodeId node, const Clocks& clocks, checking::ClockId clock) {
     const Place after = analysis.program().place(node);
     if (after.tick != tick) return;
     const checking::Search* search = analysis.order_search();
     for (const NodeId other : judged) {
       const Place before = analysis.program().place(other);
-      if (!clock.has_lane(before.lane)) continue;
-      if (!clock.misses(before) || (search != nullptr && search->guarantees(Relation::kFinished, before, after))) {
+      if (!clocks.has_lane(before.lane)) continue;
+      if (!clocks.misses(clock, before) || (search != nullptr && search->guarantees(before, after))) {
         order.set(other, node);
       }
     }
   }
 };
 
+void hold_to_stream_limit(const Program& program, uint32_t limit, Report& report) {
+  if (program.used_lane_count() <= limit) return;
+  for (const auto [device, streams] : program.streams_by_device()) {
+    if (streams <= limit) continue;
+    return report.add(
+        {.kind = FindingKind::kMisplaced,
+         .detail = fmt::format("device {} has {} streams, where the policy was given {}", device, streams, limit)});
+  }
+}
+
+// All but the graph's own faults.
+void check_schedule(const CheckOptions& options, Report& report) {
+  const Analysis analysis(report.schedule, options.max_search_states);
+  const Program& program = analysis.program();
+  report.stats = {.nodes = report.schedule.graph.size(),
+                  .edges = report.schedule.graph.distinct_edge_count(),
+                  .streams = program.used_lane_count(),
+                  .waits = program.wait_count(),
+                  .awaits = program.await_count(),
+                  .records = program.record_count(),
+                  .syncs = program.sync_count()};
+  try {
+    const auto edge_demands = checking::Demands::of_edges(program);
+    checking::find_faults(analysis, edge_demands, {options.max_findings}, report);
+    if (options.explain && !report.findings.empty()) checking::explain_findings(analysis, report);
+    if (options.name_redundant_waits) checking::name_redundant_waits(analysis, edge_demands, report);
+  } catch (const Undecided& limit) {
+    report.leave_undecided(limit.what());
+  }
+  if (options.max_streams_per_device) hold_to_stream_limit(program, *options.max_streams_per_device, report);
+  if (options.measure) measure(analysis, options.timing, report.stats);
+}
+
 }  // namespace
 
 Report check(Schedule schedule, const CheckOptions& options) {
   Report report{.schedule = std::move(schedule)};
-  report.stats.nodes = report.schedule.graph.size();
-  report.stats.edges = report.schedule.graph.distinct_edge_count();
-  const bool needs_analysis = options.measure || options.name_redundant_waits;
-  if (const auto proved = needs_analysis ? std::nullopt : checking::quick_proof(report.schedule)) {
-    report.stats.streams = proved->streams;
-    report.stats.waits = proved->waits;
-    return report;
-  }
-
-  const Analysis analysis(report.schedule, options.max_search_states);
-  const Program& program = analysis.program();
-  report.stats.streams = program.used_lane_count();
-  report.stats.waits = program.wait_count();
-  report.stats.awaits = program.await_count();
-
-  const auto edge_demands = checking::Demands::of_edges(program);
-  checking::find_faults(analysis, edge_demands, options.max_findings, report);
-  if (options.explain && !report.findings.empty()) checking::explain_findings(analysis, report);
-  if (options.name_redundant_waits) checking::name_redundant_waits(analysis, edge_demands, report);
-  if (options.measure) measure(analysis, options.timing, report.stats);
+  check_schedule(options, report);
+  for (Finding& fault : lifetime_faults(report.schedule.graph.flat())) report.add(std::move(fault));
   return report;
+}
+
+Report check_relaunch(Schedule both_launches, CheckOptions options) {
+  options.measure = options.name_redundant_waits = false;
+  options.max_streams_per_device.reset();
+  Report report{.schedule = std::move(both_launches)};
+  // Lifetimes are left out: what the first launch frees, the user is taken to allocate again.
+  check_schedule(options, report);
+  for (Finding& finding : report.findings) finding.relaunch_kind = std::exchange(finding.kind, FindingKind::kRelaunch);
+  for (std::vector<std::string>* remarks : {&report.doubts, &report.notes}) {
+    for (std::string& remark : *remarks) remark.insert(0, "on relaunch, ");
+  }
+  return report;
+}
+
+bool repeats_alike(const Report& first_launch) {
+  // Each launch lies between its kEntry and its kExit, and events can only gain order from an earlier launch. So the
+  // same ops do the same again, unless signals carry state over or a read must acquire a write of the launch before.
+  const Schedule& schedule = first_launch.schedule;
+  return schedule.launch_stream && first_launch.stats.awaits == 0 && schedule.acquire == Scope::kSystem;
 }
 
 Report check_with_relaunch(Schedule schedule, const CheckOptions& options, const Schedule* both_launches) {
   Report report = check(std::move(schedule), options);
-  if (report.verdict != Verdict::kOk) return report;
-  // Each launch lies between its kEntry and its kExit, and events can only gain order from an earlier launch. So unless
-  // signals carry state over, the same ops are clean the second time too.
-  const bool repeats_cleanly = report.schedule.launch_stream && report.stats.awaits == 0;
-  if (both_launches == nullptr && repeats_cleanly) return report;
-
-  CheckOptions second = options;
-  second.measure = second.name_redundant_waits = false;
-  Report relaunch = check(both_launches != nullptr ? *both_launches : twice(report.schedule), second);
-  for (std::string& note : relaunch.notes) report.notes.push_back("on relaunch, " + std::move(note));
-  report.verdict = relaunch.verdict;
-  if (relaunch.findings.empty()) return report;
-  report.schedule = std::move(relaunch.schedule);
-  report.redundant_waits.clear();
-  report.findings = std::move(relaunch.findings);
-  for (Finding& finding : report.findings) finding.relaunch_kind = std::exchange(finding.kind, FindingKind::kRelaunch);
-  return report;
+  if (report.verdict == Verdict::kFault && options.looks_behind_faults) {
+    report.masked = masked_faults(report, both_launches, options);
+  }
+  if (report.verdict != Verdict::kOk || (both_launches == nullptr && repeats_alike(report))) return report;
+  Report relaunch = check_relaunch(both_launches != nullptr ? *both_launches : twice(report.schedule), options);
+  relaunch.stats = report.stats;
+  relaunch.notes.insert_range(relaunch.notes.begin(), report.notes);
+  if (relaunch.findings.empty()) {
+    relaunch.schedule = std::move(report.schedule);
+    relaunch.redundant_waits = std::move(report.redundant_waits);
+    relaunch.early_waits = std::move(report.early_waits);
+  }
+  return relaunch;
 }
 
 NodeOrder happens_before(const Schedule& schedule) {
@@ -113,7 +146,7 @@ NodeOrder happens_before(const Schedule& schedule) {
     const Op op = program.op(tick);
     if (op.kind == OpKind::kRun && program.place(op.target).tick == tick) recorder.judged.push_back(op.target);
   }
-  checking::ClockSweep(program, Relation::kFinished).visit(analysis.order(), recorder);
+  checking::sweep_clocks(program, analysis.order(), /*route=*/{}, recorder);
   return std::move(recorder.order);
 }
 

@@ -24,6 +24,11 @@ struct CheckOptions {
   bool name_redundant_waits = true;
   uint32_t max_search_states = 200'000;
   uint32_t max_findings = 100'000;
+  // More streams than this on one device are misplaced.
+  std::optional<uint32_t> max_streams_per_device;
+
+  // For check_with_relaunch(): fill in Report::masked.
+  bool looks_behind_faults = false;
 
   // The verdict, the findings' pairs and the plain counts: all that a property run needs of a passing case.
   static CheckOptions verdict_only() { return {.explain = false, .measure = false, .name_redundant_waits = false}; }
@@ -36,6 +41,12 @@ Report check(Schedule schedule, const CheckOptions& options = {});
 // submits other ops the second time; by default they are twice(schedule).
 Report check_with_relaunch(Schedule schedule, const CheckOptions& options = {},
                            const Schedule* both_launches = nullptr);
+
+// Judges two launches in a row, given as a schedule of twice(graph). All its findings are of FindingKind::kRelaunch.
+Report check_relaunch(Schedule both_launches, CheckOptions options = {});
+
+// Whether submitting the report's ops again can show no fault but those that follow from the first launch's.
+bool repeats_alike(const Report& first_launch);
 
 // The whole relation between the working nodes, owed or not. Throws Undecided past the search bound.
 NodeOrder happens_before(const Schedule& schedule);

@@ -102,7 +102,7 @@ TEST(Signals, PastTheSearchBoundIsInconclusiveAndNeverOk) {
   EXPECT_EQ(check(unruly_signals(4)).verdict, Verdict::kOk);
   const Report report = check(unruly_signals(4), {.max_search_states = 50});
   EXPECT_EQ(report.verdict, Verdict::kInconclusive);
-  EXPECT_EQ(report.notes.size(), 1U);
+  EXPECT_EQ(report.doubts.size(), 1U);
 }
 
 TEST(Signals, AwaitsOfASignalThatStaysSetAddNothingToTheSearch) {
@@ -128,23 +128,160 @@ TEST(Signals, OrderedResetsNeedNoSearchAtAnySize) {
   EXPECT_EQ(check_with_relaunch(schedule, {.max_search_states = 1}).verdict, Verdict::kOk);
 }
 
-TEST(Visibility, TheFenceMustLieBetweenWriterAndReader) {
-  const auto released_to_device = [](Schedule schedule) {
-    schedule.release = Scope::kDevice;
-    return verdict(schedule);
+TEST(Queues, NeverRuleOutADeadlock) {
+  Schedule schedule = plain("", "set g; 1: await g; 0: reset g");
+  schedule.queues = {{1, 0}};
+  EXPECT_EQ(verdict(schedule), "deadlock possible");
+  EXPECT_EQ(check(schedule).findings.at(0).blocked, (std::vector<Blocked>{{1, kNoOp}}));
+}
+
+TEST(Devices, KernelsOfTwoMayNotShareAStream) {
+  EXPECT_EQ(verdict(plain("A>B@1>C@1", "run A; run B; run C")), "misplaced B");
+  EXPECT_EQ(verdict(plain("A:memcpy>B@1>H:host>D:disabled", "run A; run B; run H; run D")), "ok");
+  Schedule stated = plain("A", "run A");
+  stated.stream_devices = {{0, 1}};
+  EXPECT_EQ(verdict(stated), "misplaced A");
+  stated.stream_devices = {{0, kHostThread}};
+  EXPECT_EQ(verdict(stated), "misplaced A");
+}
+
+TEST(Devices, InnerNodesTakeTheirChildNodesDevice) {
+  EXPECT_EQ(verdict(plain("G@1{H{a}}>B", "run a; run B")), "misplaced B");
+  EXPECT_EQ(verdict(plain("G@1{a@2}>B@2", "run a; run B")), "ok");
+}
+
+TEST(Devices, EachMayHaveOnlySoManyStreams) {
+  const auto with_limit_of_2 = [](const Schedule& schedule) {
+    return findings_text(check(schedule, {.max_streams_per_device = 2}));
   };
-  EXPECT_EQ(released_to_device(plain("W!x>R@1?x", "run W; fence device; run R")), "stale W>R");
-  EXPECT_EQ(released_to_device(plain("W!x>R@1?x", "fence system; run W; run R; fence system")), "stale W>R");
-  EXPECT_EQ(released_to_device(plain("W!x>R@1?x", "run W; record w; 1: wait w; fence system; run R")), "ok");
-  EXPECT_EQ(released_to_device(launched("W!x", "run W")), "stale W>@exit");
-  EXPECT_EQ(released_to_device(launched("W:host!x>R?x", "run W; run R")), "ok");
+  EXPECT_EQ(with_limit_of_2(plain("A B C", "run A; 1: run B; 2: run C")), "misplaced");
+  EXPECT_EQ(with_limit_of_2(plain("A B", "run A; 1: run B; 2: record a")), "misplaced");
+  EXPECT_EQ(with_limit_of_2(plain("A B C@1 D@1", "run A; 1: run B; 2: run C; 3: run D; 4: record a")), "ok");
+  EXPECT_EQ(with_limit_of_2(plain("A B@1 C@1 D@1", "run A; 1: run B; 2: run C; 3: run D")), "misplaced");
+  // The launch stream is the caller's, unless the policy runs a node on it.
+  const std::string sides = "record in; 1: wait in; run A; record a; 2: wait in; run B; record b; 0: wait a; wait b";
+  EXPECT_EQ(with_limit_of_2(launched("A B", sides)), "ok");
+  EXPECT_EQ(with_limit_of_2(launched("A B C", sides + "; run C")), "misplaced");
+}
+
+Schedule cached(Schedule schedule, Scope release, Scope acquire = Scope::kSystem) {
+  schedule.release = release;
+  schedule.acquire = acquire;
+  return schedule;
+}
+
+TEST(Visibility, TheFenceMustLieBetweenWriterAndReaderOnTheWritersDevice) {
+  const auto handed_over = [](const std::string& on_0, const std::string& on_1) {
+    return verdict(cached(plain("W!x>R@1?x", on_0 + "; record w; 1: wait w;" + on_1), Scope::kDevice));
+  };
+  EXPECT_EQ(handed_over("run W; fence system", "run R"), "ok");
+  EXPECT_EQ(handed_over("run W; fence device", "run R"), "stale W>R");
+  EXPECT_EQ(handed_over("fence system; run W", "run R; 0: fence system"), "stale W>R");
+  EXPECT_EQ(handed_over("run W", "fence system; run R"), "stale W>R");
+  EXPECT_EQ(handed_over("run W", "2: wait w; fence system; record f; 1: wait f; run R"), "ok");
+  EXPECT_EQ(verdict(cached(launched("W!x", "run W"), Scope::kDevice)), "stale W>@exit");
+  EXPECT_EQ(verdict(cached(launched("W:host!x>R?x", "run W; run R"), Scope::kDevice)), "ok");
+  EXPECT_EQ(verdict(cached(plain("G@1{a!x}>B?x", "run a; record a; 1: wait a; run B"), Scope::kDevice)), "stale a>B");
+}
+
+TEST(Visibility, AnAcquireIsOwedOnTheReadersDeviceAfterTheRelease) {
+  const auto judged = [](std::string_view graph, std::string_view ops) {
+    return verdict(cached(plain(graph, ops), Scope::kDevice, Scope::kDevice));
+  };
+  EXPECT_EQ(judged("H:host!x>R?x", "run H; run R"), "stale H>R unacquired");
+  EXPECT_EQ(judged("H:host!x>R?x", "run H; acquire device; run R"), "stale H>R unacquired");
+  EXPECT_EQ(judged("H:host!x>R?x", "run H; acquire system; run R"), "ok");
+  const std::string graph = "W!x>R@1?x";
+  EXPECT_EQ(judged(graph, "run W; fence system; record w; 1: wait w; acquire system; run R"), "ok");
+  EXPECT_EQ(judged(graph, "run W; fence system; acquire system; record w; 1: wait w; run R"), "stale W>R unacquired");
+  EXPECT_EQ(judged(graph, "run W; record w; fence system; record f; 1: wait w; acquire system; wait f; run R"),
+            "stale W>R unacquired");
+}
+
+TEST(Visibility, WithScopeNoneEvenOneDeviceOwesBothFences) {
+  const auto judged = [](std::string_view ops) {
+    return verdict(cached(plain("W!x>R?x", ops), Scope::kNone, Scope::kNone));
+  };
+  EXPECT_EQ(judged("run W; acquire device; run R"), "stale W>R");
+  EXPECT_EQ(judged("run W; fence device; run R"), "stale W>R unacquired");
+  EXPECT_EQ(judged("run W; fence device; acquire device; run R"), "ok");
+}
+
+TEST(Visibility, ACopyEngineIsOutsideItsDevicesCaches) {
+  const auto judged = [](const std::string& release, const std::string& acquire) {
+    Schedule schedule =
+        plain("W!x>C:memcpy?x!y>R?y",
+              "run W;" + release + "; record w; 9: wait w; run C; record c; 0: wait c;" + acquire + "; run R");
+    schedule.stream_devices = {{9, kCopyEngine}};
+    return verdict(cached(schedule, Scope::kDevice, Scope::kDevice));
+  };
+  EXPECT_EQ(judged("", ""), "stale C>R unacquired, stale W>C");
+  EXPECT_EQ(judged("fence system", "acquire system"), "ok");
+}
+
+TEST(Visibility, ASecondLaunchMustAcquireWhatTheFirstWrote) {
+  const Schedule schedule = cached(launched("R?x>H:host!x", "run R; run H"), Scope::kSystem, Scope::kDevice);
+  EXPECT_EQ(findings_text(check_with_relaunch(schedule)), "relaunch stale launch 1/H>launch 2/R unacquired");
+}
+
+TEST(Visibility, PastItsLimitOfDevicesIsInconclusive) {
+  GraphBuilder builder;
+  Schedule schedule{.release = Scope::kDevice};
+  for (DeviceId device = 0; device <= 128; ++device) {
+    const std::string name = std::to_string(device);
+    schedule.ops.push_back(Op::run(device, builder.add_node({.id = name, .device = device, .writes = {name}})));
+  }
+  schedule.graph = std::move(builder).build();
+  EXPECT_EQ(check(schedule).verdict, Verdict::kInconclusive);
 }
 
 TEST(Lifetimes, AUseOutsideItsAllocationIsAFaultOfTheGraph) {
   EXPECT_EQ(verdict(plain("M:alloc!x>F:free!x>K?x", "run M; run F; run K")), "lifetime K");
+  EXPECT_EQ(verdict(plain("F:free!x>K?x", "run F; run K")), "lifetime K");
+  EXPECT_EQ(verdict(plain("K?x>F:free!x", "run K; run F")), "ok");
   EXPECT_EQ(verdict(plain("K?x>M:alloc!x", "run K; run M")), "lifetime K");
   EXPECT_EQ(verdict(plain("M:alloc!x>F:free!x>G:free!x", "run M; run F; run G")), "lifetime G");
   EXPECT_EQ(verdict(plain("M:alloc!x>F:free!x>N:alloc!x>K?x", "run M; run F; run N; run K")), "ok");
+}
+
+TEST(Lifetimes, AnUnnamedAllocRevivesOnlyWhatEdgesPutItBetween) {
+  const auto with_edges = [](const std::string& edges) {
+    return verdict(plain("F:free!x U:alloc K?x F>K " + edges, "run F; run U; run K"));
+  };
+  EXPECT_EQ(with_edges(""), "lifetime K");
+  EXPECT_EQ(with_edges("F>U"), "lifetime K");
+  EXPECT_EQ(with_edges("U>K"), "lifetime K");
+  EXPECT_EQ(with_edges("F>U>K"), "ok");
+}
+
+TEST(Lifetimes, AreNotJudgedAcrossLaunches) {
+  EXPECT_EQ(findings_text(check_with_relaunch(plain("K?x>F:free!x", "run K; run F"))), "ok");
+}
+
+TEST(Explanation, FencesGoNextToTheirNodes) {
+  const auto repair_of = [](const std::string& on_0, const std::string& on_1) {
+    const Schedule schedule = plain("W!x>R@1?x", "run W;" + on_0 + "; record w; 1: wait w;" + on_1 + "; run R");
+    const Report report = check(cached(schedule, Scope::kDevice, Scope::kDevice));
+    return ops_text(repaired(report.schedule, report.findings.at(0).repair.value()));
+  };
+  const std::string right = "0: run W; fence system; record w; 1: wait w; acquire system; run R";
+  EXPECT_EQ(repair_of("", ""), right);
+  EXPECT_EQ(repair_of("fence system", ""), right);
+  EXPECT_EQ(repair_of("", "acquire system"), right);
+}
+
+TEST(Explanation, AWaitThatMissesItsRecordIsNamedAndNotCalledRedundant) {
+  const Report early = check(plain("A>B", "1: wait a; 0: run A; record a; 1: run B"));
+  EXPECT_EQ(early.findings.at(0).misbound_wait, (MisboundWait{.wait = 0, .meant = 2, .bound = kNoOp}));
+  EXPECT_EQ(early.early_waits, std::vector<OpId>{0});
+  EXPECT_TRUE(early.redundant_waits.empty());
+
+  const Report again = check(plain("A>B", "run A; record a; 1: record a; wait a; run B"));
+  EXPECT_EQ(again.findings.at(0).misbound_wait, (MisboundWait{.wait = 3, .meant = 1, .bound = 2}));
+  EXPECT_TRUE(again.redundant_waits.empty());
+
+  EXPECT_FALSE(
+      check(plain("A>B X", "run A; run X; record a; 1: record a; wait a; run B")).findings.at(0).misbound_wait);
 }
 
 TEST(Explanation, TheWitnessRunsOnlyWhatTheSecondNodeNeeds) {
@@ -190,7 +327,15 @@ TEST(Time, AnyOrderRunsOverlapAndASyncHoldsTheHost) {
   EXPECT_EQ(timeline(plain("A=5 B=3 C", "run A; any B; sync; 1: run C"), Timing::ideal()).makespan_us, 6);
 }
 
-TEST(Scale, ManyStreamsAreCheckedInBands) {
+TEST(Time, RecordsInARowAndSyncsCost) {
+  const Timing timing{.launch_us = 0, .wait_us = 0, .signal_us = 0, .record_us = 2, .sync_us = 10};
+  const Report records = check(plain("A", "run A; record a; record b; set g"), {.timing = timing});
+  EXPECT_EQ(std::tuple(records.stats.makespan_us, records.stats.records), std::tuple(5, 3));
+  const Report syncs = check(plain("A B C", "run A; 1: run B; sync; 0: sync; 2: run C"), {.timing = timing});
+  EXPECT_EQ(std::tuple(syncs.stats.makespan_us, syncs.stats.syncs), std::tuple(12, 2));
+}
+
+TEST(Scale, AThousandStreamsAreChecked) {
   constexpr uint32_t kNodes = 1000;
   GraphBuilder builder;
   Schedule schedule;
@@ -221,7 +366,7 @@ TEST(Scale, QuadraticallyManyOwedPairsAreNotListed) {
   schedule.ops.back().stream = 1;
   const Report report = check(schedule, {.max_findings = 1000});
   EXPECT_EQ(report.findings.size(), 1000U);
-  EXPECT_EQ(report.notes.at(0), "there are more findings than are listed");
+  EXPECT_EQ(report.doubts.at(0), "there are more findings than are listed");
 }
 
 TEST(SimulatorBackend, CatchesAWrongOkAndAWrongWitness) {

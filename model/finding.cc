@@ -10,9 +10,15 @@ std::string_view to_string(Verdict verdict) {
 }
 
 std::string_view to_string(FindingKind kind) {
-  constexpr std::array kNames = {"unordered", "stale", "deadlock", "missing",  "repeated", "lifetime",
-                                 "relaunch",  "crash", "timeout",  "rejected", "mismatch"};
+  constexpr std::array kNames = {"unordered", "stale",    "deadlock", "missing", "repeated", "lifetime",
+                                 "misplaced", "relaunch", "crash",    "timeout", "rejected", "mismatch"};
   return kNames[static_cast<size_t>(kind)];
+}
+
+std::vector<std::string> Report::remarks() const {
+  std::vector<std::string> all = doubts;
+  all.append_range(notes);
+  return all;
 }
 
 Schedule repaired(const Schedule& schedule, const Repair& repair) {
@@ -39,8 +45,14 @@ Schedule repaired(const Schedule& schedule, const Repair& repair) {
       insert(consumer_at, Op::await(consumer, schedule.signal_count()));
       break;
     case Repair::Kind::kFence:
-      insert(consumer_at, Op::fence(consumer, Scope::kSystem));
+    case Repair::Kind::kAcquire:
+    case Repair::Kind::kFenceAndAcquire: {
+      if (repair.adds_acquire()) insert(consumer_at, Op::acquire(consumer, repair.scope));
+      // Signals can order a reader that is submitted first.
+      const size_t shift = repair.adds_acquire() && consumer_at < producer_at ? 1 : 0;
+      if (repair.adds_fence()) insert(producer_at + shift, Op::fence(producer, repair.scope));
       break;
+    }
   }
   return result;
 }

@@ -18,6 +18,7 @@ enum class FindingKind : uint8_t {
   kMissing,    // No op runs `node`.
   kRepeated,   // Several do.
   kLifetime,   // The graph itself has `node` touch `buffer` before its alloc (`after`) or after its free (`before`).
+  kMisplaced,  // The kernel `node` is on a stream of another device; or, without `node`, a device has too many streams.
   kRelaunch,   // One launch is clean, but two in a row show `relaunch_kind`.
   kCrash,      // The policy or runtime died.
   kTimeout,    // It hung.
@@ -40,18 +41,34 @@ struct Step {
   bool operator==(const Step&) const = default;
 };
 
-// The one marker that would put a pair right.
+// The markers that would put a pair right.
 struct Repair {
   enum class Kind : uint8_t {
-    kWait,           // Record an event after op `after`, and wait for it before op `before`.
-    kWaitAndSubmit,  // The same, once `after` is submitted first: a wait cannot bind to a later record.
-    kFence,          // A system fence before op `before`.
+    kWait,             // Record an event after op `after`, and wait for it before op `before`.
+    kWaitAndSubmit,    // The same, once `after` is submitted first: a wait cannot bind to a later record.
+    kFence,            // A fence after op `after`, the writer's run.
+    kAcquire,          // An acquire before op `before`, the reader's run.
+    kFenceAndAcquire,  // Both.
   };
   Kind kind;
   // Either may be kEntry or kExit.
   OpId after;
   OpId before;
+  // Of a fence or an acquire.
+  Scope scope = Scope::kSystem;
+
+  bool adds_fence() const { return kind == Kind::kFence || kind == Kind::kFenceAndAcquire; }
+  bool adds_acquire() const { return kind == Kind::kAcquire || kind == Kind::kFenceAndAcquire; }
   bool operator==(const Repair&) const = default;
+};
+
+// A wait that would order a pair if it bound to the record `meant`. It binds to `bound` instead: an earlier record if
+// `meant` is submitted after the wait, a later one if the event was recorded again, or kNoOp for none.
+struct MisboundWait {
+  OpId wait;
+  OpId meant;
+  OpId bound;
+  bool operator==(const MisboundWait&) const = default;
 };
 
 // An op that cannot execute, and the blocked op that it is stuck behind. kNoOp: nothing is left that could release it.
@@ -70,6 +87,8 @@ struct Finding {
   NodeId node = kNoNode;
   Debt debt = Debt::kNone;
   std::optional<BufferId> buffer;
+  // Of a stale read: the write is released in time, and only the reader's device fails to acquire it.
+  bool lacks_only_acquire = false;
   // For Debt::kEdge, the edges as the user wrote them: one, which may name child nodes, or a chain through silent
   // nodes.
   std::vector<Edge> edges;
@@ -77,11 +96,12 @@ struct Finding {
   std::vector<Step> witness;
   // Absent where no one marker helps, as when the schedule forces the opposite order.
   std::optional<Repair> repair;
+  std::optional<MisboundWait> misbound_wait;
   // Each is behind the next, and the last behind an earlier one (a cycle) or behind nothing.
   std::vector<Blocked> blocked;
   // Of a deadlock: no interleaving avoids it.
   bool certain = false;
-  // The cause in words, for the kinds that have no data: crash, timeout, rejected and mismatch.
+  // The cause in words, of a crash, timeout, rejected, mismatch or misplaced.
   std::string detail;
 
   bool operator==(const Finding&) const = default;
@@ -98,6 +118,10 @@ struct Stats {
   uint32_t redundant_waits = 0;
   // Signals waited for.
   uint32_t awaits = 0;
+  // Events recorded and signals set.
+  uint32_t records = 0;
+  // Waits of the host for a stream.
+  uint32_t syncs = 0;
   // Edges between two working nodes on different streams.
   uint32_t cross_stream_edges = 0;
   // AQL dispatch packets, if a real runtime took part. Barriers are left out: how many a runtime adds for its own
@@ -111,6 +135,8 @@ struct Stats {
   double lower_bound_us = 0;
   // The share of makespan times streams that is spent in runs.
   double stream_use = 0;
+  // Of a schedule read from a profiler's trace: how long it really took.
+  std::optional<double> measured_us;
 };
 
 struct Report {
@@ -120,10 +146,17 @@ struct Report {
   std::vector<Finding> findings;
   // Waits that can all be removed together, ascending. Empty beside relaunch findings, though `stats` counts them.
   std::vector<OpId> redundant_waits;
+  // Waits that are submitted before their event's first record, and so wait for nothing. None is called redundant.
+  std::vector<OpId> early_waits;
   // Of one launch.
   Stats stats;
-  // Why the verdict is inconclusive, and any limit that was reached.
+  // Why there may be faults that `findings` lacks. With any, the verdict is not ok.
+  std::vector<std::string> doubts;
+  // What a reader should know that does not bear on the verdict.
   std::vector<std::string> notes;
+
+  // Only if CheckOptions asks for them: see masked_faults.h.
+  std::vector<Report> masked;
 
   void add(Finding finding) {
     findings.push_back(std::move(finding));
@@ -131,12 +164,14 @@ struct Report {
   }
   // A fault that was found stands.
   void leave_undecided(std::string why) {
-    notes.push_back(std::move(why));
+    doubts.push_back(std::move(why));
     if (verdict == Verdict::kOk) verdict = Verdict::kInconclusive;
   }
+  // The doubts and then the notes, as outputs list them.
+  std::vector<std::string> remarks() const;
 };
 
-// `schedule` with the marker added.
+// `schedule` with the markers added.
 Schedule repaired(const Schedule& schedule, const Repair& repair);
 
 }  // namespace fenceline

@@ -16,7 +16,10 @@ struct Unfolded {
   std::vector<NodeId> order;
 
   NodeId add(Node node, NodeId parent) {
-    if (parent != kNoNode) node.enabled &= nodes[parent].enabled;
+    if (parent != kNoNode) {
+      node.enabled &= nodes[parent].enabled;
+      if (node.device == 0) node.device = nodes[parent].device;
+    }
     written.push_back(nodes.size());
     parents.push_back(parent);
     nodes.push_back(std::move(node));

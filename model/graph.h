@@ -27,6 +27,7 @@ namespace fenceline {
 // Nodes count from 0 in creation order.
 using NodeId = uint32_t;
 using BufferId = uint32_t;
+using DeviceId = uint32_t;
 inline constexpr NodeId kNoNode = std::numeric_limits<NodeId>::max();
 
 enum class NodeKind : uint8_t {
@@ -81,11 +82,13 @@ class Graph {
   std::string_view label(NodeId node) const { return data_->labels.at(node); }
   NodeKind kind(NodeId node) const { return data_->traits[node].kind; }
   double cost_us(NodeId node) const { return data_->traits[node].cost_us; }
-  uint32_t device(NodeId node) const { return data_->traits[node].device; }
+  // In a flat graph, an inner node that is written with device 0 is on the device of the child node that holds it.
+  DeviceId device(NodeId node) const { return data_->traits[node].device; }
   bool enabled(NodeId node) const { return data_->traits[node].enabled; }
   bool complete(NodeId node) const { return data_->traits[node].complete; }
   bool silent(NodeId node) const { return data_->traits[node].silent; }
   bool has_silent_nodes() const { return data_->has_silent_nodes; }
+  bool is_all_on_device_0() const { return data_->is_all_on_device_0; }
 
   // One entry for each buffer that the node touches. Allocating or freeing a buffer counts as writing it.
   std::span<const Access> accesses(NodeId node) const;
@@ -115,7 +118,7 @@ class Graph {
 
   struct Traits {
     double cost_us;
-    uint32_t device;
+    DeviceId device;
     NodeKind kind;
     bool enabled;
     bool complete;
@@ -145,6 +148,7 @@ class Graph {
     std::vector<Edge> edges;
     uint32_t distinct_edge_count = 0;
     bool has_silent_nodes = false;
+    bool is_all_on_device_0 = true;
     uint32_t nesting = 0;
     // Lists 2v and 2v + 1 are the successors and the predecessors of v.
     std::vector<uint32_t> list_starts;
@@ -174,7 +178,7 @@ struct Node {
   NodeKind kind = NodeKind::kKernel;
   std::string label;
   double cost_us = 1;
-  uint32_t device = 0;
+  DeviceId device = 0;
   bool enabled = true;
   // Known to have finished. Only requirement pruning looks at it.
   bool complete = false;

@@ -28,6 +28,7 @@ GraphBuilder GraphBuilder::with_nodes_of(const Graph& graph) {
     builder.data_->names = graph.data_->names;
     builder.data_->labels = graph.data_->labels;
     builder.data_->has_silent_nodes = graph.has_silent_nodes();
+    builder.data_->is_all_on_device_0 = graph.is_all_on_device_0();
   }
   return builder;
 }
@@ -44,6 +45,7 @@ NodeId GraphBuilder::add_traits(std::string_view id, const Graph::Traits& traits
   data_->traits.push_back(traits);
   data_->names.set(node, id);
   data_->has_silent_nodes |= traits.silent;
+  data_->is_all_on_device_0 &= traits.device == 0;
   return node;
 }
 

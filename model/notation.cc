@@ -77,6 +77,7 @@ Op read_op(Schedule& schedule, StreamId stream, const std::string& verb, const s
   if (verb == "sync") return Op::sync(stream);
   for (const Scope scope : {Scope::kNone, Scope::kDevice, Scope::kSystem}) {
     if (verb == "fence" && object == to_string(scope)) return Op::fence(stream, scope);
+    if (verb == "acquire" && object == to_string(scope)) return Op::acquire(stream, scope);
   }
   for (NodeId node = 0; node < schedule.graph.flat().size(); ++node) {
     if (schedule.node_name(node) != object) continue;
@@ -91,7 +92,7 @@ std::string op_text(const Schedule& schedule, const Op& op) {
   if (op.kind == OpKind::kRun) return fmt::format("{} {}", verb, schedule.node_name(op.target));
   if (op.uses_event()) return fmt::format("{} {}", verb, schedule.event_name(op.target));
   if (op.uses_signal()) return fmt::format("{} {}", verb, schedule.signal_name(op.target));
-  if (op.kind == OpKind::kFence) return fmt::format("{} {}", verb, to_string(op.scope()));
+  if (op.has_scope()) return fmt::format("{} {}", verb, to_string(op.scope()));
   return std::string(verb);
 }
 
@@ -138,6 +139,7 @@ std::string findings_text(const Schedule& schedule, std::span<const Finding> fin
     } else if (finding.before != kNoNode) {
       text += fmt::format(" {}>{}", schedule.node_name(finding.before), schedule.node_name(finding.after));
     }
+    if (finding.lacks_only_acquire) text += " unacquired";
     if (finding.kind == FindingKind::kDeadlock || finding.relaunch_kind == FindingKind::kDeadlock) {
       text += finding.certain ? " certain" : " possible";
     }

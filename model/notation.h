@@ -12,8 +12,8 @@ namespace fenceline {
 // ":KIND" or ":disabled", "=COST", "@DEVICE", "?BUFFER" (reads) and "!BUFFER" (writes). "G{a>b}" is a child node.
 Graph graph_of(std::string_view text);
 
-// Ops in submission order, as in "0: run A; record a; 1: wait a; run B; any C; fence system; sync". "N:" names the
-// stream of the ops that follow, and "any" is an any-order run. The launch stream is 0.
+// Ops in submission order, as in "0: run A; record a; 1: wait a; run B; any C; fence system; acquire device; sync".
+// "N:" names the stream of the ops that follow, and "any" is an any-order run. The launch stream is 0.
 Schedule schedule_of(const Graph& graph, std::string_view text);
 
 // The same notation back, for the ops.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/paths.h"
+
 namespace fenceline {
 
 std::vector<std::vector<BufferUse>> buffer_uses(const Graph& flat) {
@@ -30,35 +32,10 @@ std::vector<Edge> buffer_edges(std::span<const BufferUse> uses) {
   return edges;
 }
 
-std::vector<LifetimeFault> lifetime_faults(const Graph& flat, std::span<const std::vector<BufferUse>> uses) {
-  std::vector<uint32_t> unnamed_allocs_before(flat.size());
-  uint32_t unnamed_allocs = 0;
-  for (const NodeId node : flat.topological_order()) {
-    unnamed_allocs_before[node] = unnamed_allocs;
-    unnamed_allocs += flat.kind(node) == NodeKind::kAlloc && !flat.silent(node) && flat.accesses(node).empty();
-  }
-
-  std::vector<LifetimeFault> faults;
-  const auto allocates = [&](const BufferUse& use) { return flat.kind(use.node) == NodeKind::kAlloc; };
-  for (BufferId buffer = 0; buffer < uses.size(); ++buffer) {
-    const auto first_alloc = std::ranges::find_if(uses[buffer], allocates);
-    if (first_alloc == uses[buffer].end()) continue;
-    for (auto use = uses[buffer].begin(); use != first_alloc; ++use) {
-      faults.push_back({.node = use->node, .buffer = buffer, .allocated_by = first_alloc->node});
-    }
-    NodeId freed_by = kNoNode;
-    for (auto use = first_alloc; use != uses[buffer].end(); ++use) {
-      const bool is_freed = freed_by != kNoNode && unnamed_allocs_before[freed_by] == unnamed_allocs_before[use->node];
-      if (allocates(*use)) {
-        freed_by = kNoNode;
-      } else if (is_freed) {
-        faults.push_back({.node = use->node, .buffer = buffer, .freed_by = freed_by});
-      } else if (flat.kind(use->node) == NodeKind::kFree) {
-        freed_by = use->node;
-      }
-    }
-  }
-  return faults;
+std::vector<Edge> conflicts_without_edges(const Graph& flat) {
+  std::vector<Edge> pairs;
+  for (const std::vector<BufferUse>& uses : buffer_uses(flat)) pairs.append_range(buffer_edges(uses));
+  return pairs_without_a_path(flat, std::move(pairs));
 }
 
 Graph with_buffer_edges(const Graph& graph) {

@@ -24,18 +24,8 @@ std::vector<std::vector<BufferUse>> buffer_uses(const Graph& flat);
 // Owed pairs of one buffer, at most two for each use, that imply all of its others.
 std::vector<Edge> buffer_edges(std::span<const BufferUse> uses);
 
-// A use of a buffer that is not allocated at that point of the topological order.
-struct LifetimeFault {
-  NodeId node;
-  BufferId buffer;
-  // The free before it or, if there is none, the first alloc after it. The other is kNoNode.
-  NodeId freed_by = kNoNode;
-  NodeId allocated_by = kNoNode;
-};
-
-// A buffer that some alloc node names lives from each such alloc to the next free. An alloc that names no buffer may
-// hand out any freed one.
-std::vector<LifetimeFault> lifetime_faults(const Graph& flat, std::span<const std::vector<BufferUse>> uses);
+// The buffer_edges of a flat graph that no path of its own edges orders.
+std::vector<Edge> conflicts_without_edges(const Graph& flat);
 
 // The flat graph plus the buffer_edges of every buffer. A schedule that keeps its edges keeps every owed pair.
 Graph with_buffer_edges(const Graph& graph);

@@ -16,6 +16,8 @@ struct PolicyOptions {
   Timing timing;
   // A modelled runtime's environment variables, by their real names. Real runtimes get them too.
   std::map<std::string, std::string, std::less<>> settings;
+  // Using more than `streams` on one device is misplaced, unless the plan says that the count is its own.
+  bool limits_streams = true;
 };
 
 // The scheduler under test gave no schedule. That is a finding about it, not an error of the run.
@@ -36,7 +38,12 @@ struct Plan {
   // Two launches in a row, from a policy that submits other ops the second time.
   std::optional<Schedule> both_launches;
   uint64_t packets = 0;
-  // Limits of this answer, for the report.
+  // The policy is or models a runtime, which decides for itself how many streams it takes.
+  bool has_own_stream_count = false;
+  // The same ops on the graph as the policy restated it, perhaps with buffers of its own. They are judged on both.
+  std::optional<Schedule> restated;
+  // Why this answer may hide a fault, and its other limits: as in Report.
+  std::vector<std::string> doubts;
   std::vector<std::string> notes;
 };
 
@@ -53,13 +60,15 @@ using Scheduler = std::function<Schedule(const Graph&, const PolicyOptions&)>;
 
 class SchedulerPolicy final : public Policy {
  public:
-  explicit SchedulerPolicy(Scheduler scheduler) : scheduler_(std::move(scheduler)) {}
+  explicit SchedulerPolicy(Scheduler scheduler, bool has_own_stream_count = false)
+      : scheduler_(std::move(scheduler)), has_own_stream_count_(has_own_stream_count) {}
   Plan plan(const Graph& graph, const PolicyOptions& options) override {
-    return {.schedule = scheduler_(graph, options)};
+    return {.schedule = scheduler_(graph, options), .has_own_stream_count = has_own_stream_count_};
   }
 
  private:
   Scheduler scheduler_;
+  bool has_own_stream_count_;
 };
 
 }  // namespace fenceline

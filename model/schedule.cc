@@ -37,7 +37,7 @@ uint32_t Schedule::event_count() const { return count_targets(ops, &Op::uses_eve
 uint32_t Schedule::signal_count() const { return count_targets(ops, &Op::uses_signal); }
 
 std::string_view to_string(OpKind kind) {
-  constexpr std::array kNames = {"run", "record", "wait", "set", "reset", "await", "fence", "sync"};
+  constexpr std::array kNames = {"run", "record", "wait", "set", "reset", "await", "fence", "sync", "acquire"};
   return kNames[static_cast<size_t>(kind)];
 }
 
@@ -58,6 +58,17 @@ Schedule twice(const Schedule& schedule) {
     }
   }
   return both;
+}
+
+Schedule first_launch(const Schedule& both) {
+  Schedule first = both;
+  first.graph = both.graph.child(0);
+  first.ops.clear();
+  for (Op op : both.ops) {
+    if (op.kind == OpKind::kRun) op.target -= both.graph.inner_base(0);
+    if (op.kind != OpKind::kRun || op.target < first.graph.flat().size()) first.ops.push_back(op);
+  }
+  return first;
 }
 
 Schedule without_ops(const Schedule& schedule, std::span<const OpId> removed) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,14 +29,15 @@ inline constexpr NodeId kEntry = kNoNode - 2;
 inline constexpr NodeId kExit = kNoNode - 1;
 
 enum class OpKind : uint8_t {
-  kRun,     // Executes a node of the flat graph.
-  kRecord,  // Marks the work so far on this stream with an event.
-  kWait,    // Blocks until the event's latest earlier record has executed. Without one, it does not block.
-  kSet,     // Sets a signal. Signals start clear.
-  kReset,   // Clears it.
-  kAwait,   // Blocks while it is clear.
-  kFence,   // Makes the writes ordered before it visible within a scope.
-  kSync,    // The host waits for this stream before it submits more.
+  kRun,      // Executes a node of the flat graph.
+  kRecord,   // Marks the work so far on this stream with an event.
+  kWait,     // Blocks until the event's latest earlier record has executed. Without one, it does not block.
+  kSet,      // Sets a signal. Signals start clear.
+  kReset,    // Clears it.
+  kAwait,    // Blocks while it is clear.
+  kFence,    // Releases, within a scope, the finished writes of its own stream's device.
+  kSync,     // The host waits for this stream before it submits more.
+  kAcquire,  // Lets later nodes of its own stream's device see what has been released within a scope.
 };
 
 enum class Scope : uint8_t { kNone, kDevice, kSystem };
@@ -68,9 +70,13 @@ struct Op {
   static Op fence(StreamId stream, Scope scope) {
     return {.kind = OpKind::kFence, .stream = stream, .target = static_cast<uint32_t>(scope)};
   }
+  static Op acquire(StreamId stream, Scope scope) {
+    return {.kind = OpKind::kAcquire, .stream = stream, .target = static_cast<uint32_t>(scope)};
+  }
   static Op sync(StreamId stream) { return {.kind = OpKind::kSync, .stream = stream}; }
 
   Scope scope() const { return static_cast<Scope>(target); }
+  bool has_scope() const { return kind == OpKind::kFence || kind == OpKind::kAcquire; }
   bool uses_event() const { return kind == OpKind::kRecord || kind == OpKind::kWait; }
   bool uses_signal() const { return kind == OpKind::kSet || kind == OpKind::kReset || kind == OpKind::kAwait; }
   bool operator==(const Op&) const = default;
@@ -83,6 +89,11 @@ struct SharedQueue {
   bool operator==(const SharedQueue&) const = default;
 };
 
+// These stand where a device does, for streams whose work reads and writes past every device's caches.
+inline constexpr DeviceId kHostThread = std::numeric_limits<DeviceId>::max();
+inline constexpr DeviceId kCopyEngine = kHostThread - 1;
+constexpr bool is_gpu(DeviceId device) { return device < kCopyEngine; }
+
 struct Schedule {
   Graph graph;
   std::vector<Op> ops;
@@ -90,8 +101,13 @@ struct Schedule {
   std::optional<StreamId> launch_stream;
   // Streams that these tie together, directly or not, share one queue.
   std::vector<SharedQueue> queues;
-  // How far a node publishes its own writes. With kSystem, order implies visibility.
+  // How far a node releases its own writes as it ends, and from how far it acquires others' as it starts. With kSystem
+  // for both, order implies visibility.
   Scope release = Scope::kSystem;
+  Scope acquire = Scope::kSystem;
+  // A stream that is not named here belongs to the device of its first kernel; without one, to that of its first other
+  // working node that is not a host node; and without one of those, to device 0.
+  std::map<StreamId, DeviceId> stream_devices;
   // Optional. Events past the end are named "e0", "e1" and so on by their id, and signals "g0", "g1".
   std::vector<std::string> event_names;
   std::vector<std::string> signal_names;
@@ -114,6 +130,9 @@ std::string_view to_string(Scope scope);
 // The same ops submitted twice with no sync between, as a schedule of twice(schedule.graph). Events and signals carry
 // over from the first launch.
 Schedule twice(const Schedule& schedule);
+
+// The way back from a schedule of two launches: the runs of the first, among all the other ops.
+Schedule first_launch(const Schedule& both);
 
 // `schedule` without the given ops.
 Schedule without_ops(const Schedule& schedule, std::span<const OpId> removed);

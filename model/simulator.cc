@@ -12,7 +12,9 @@ namespace fenceline {
 namespace {
 
 using simulation::Machine;
+using simulation::Obligations;
 using simulation::Observer;
+using simulation::Queues;
 using Index = Machine::Index;
 
 void sort_findings(std::vector<Finding>& findings) {
@@ -61,78 +63,84 @@ Exploration visit_all_states(const Machine& machine, Observer* observer, uint32_
   return result;
 }
 
-// Moves everything that can move, except that `held` never finishes.
-Machine::State run_holding(const Machine& machine, Index held) {
+// Runs one interleaving until nothing can move. `pick` chooses among a number of ops that may be able to, `see` is
+// shown each move before it is made, and the run `held` never finishes.
+template <class Pick, class See>
+Machine::State run_to_the_end(const Machine& machine, Index held, Pick pick, See see) {
   Machine::State state = machine.initial_state();
-  std::vector<Index> heads(machine.stream_starts().begin(), machine.stream_starts().end());
-  for (bool moved = true; moved;) {
-    moved = false;
-    for (Index& head : heads) {
-      for (; head != Machine::kNone && machine.may_start(state, head); head = machine.next_in_stream(head)) {
-        machine.start(state, head);
-        if (head != held) Machine::finish(state, head);
-        moved = true;
-      }
+  // Each running op and each stream's next one is a candidate, or is parked in a list under its obstacle.
+  std::vector<Index> candidates(std::from_range, machine.stream_starts());
+  std::vector<Index> first_parked(state.size(), Machine::kNone);
+  std::vector<Index> next_parked(machine.size());
+  const auto unpark = [&](Index place) {
+    for (Index op = std::exchange(first_parked[place], Machine::kNone); op != Machine::kNone; op = next_parked[op]) {
+      candidates.push_back(op);
     }
+  };
+  while (!candidates.empty()) {
+    std::swap(candidates[pick(candidates.size())], candidates.back());
+    const Index index = candidates.back();
+    candidates.pop_back();
+    if (state[index] == Machine::kRunning) {
+      see(state, index);
+      Machine::finish(state, index);
+    } else if (const Index obstacle = machine.obstacle(state, index); obstacle != Machine::kNone) {
+      next_parked[index] = std::exchange(first_parked[obstacle], index);
+      continue;
+    } else {
+      see(state, index);
+      machine.start(state, index);
+      if (machine.next_in_stream(index) != Machine::kNone) candidates.push_back(machine.next_in_stream(index));
+      if (state[index] == Machine::kRunning && index != held) candidates.push_back(index);
+      if (machine.op(index).kind == OpKind::kSet) unpark(machine.place_of_signal(machine.op(index).target));
+    }
+    unpark(index);
   }
   return state;
+}
+
+Machine::State run_holding(const Machine& machine, Index held) {
+  return run_to_the_end(machine, held, [](size_t count) { return count - 1; }, [](const Machine::State&, Index) {});
 }
 
 }  // namespace
 
 Simulation simulate_one(const Schedule& schedule, uint64_t seed) {
-  const Machine machine(schedule, /*honour_queues=*/true);
-  Observer observer(schedule, machine);
-  Machine::State state = machine.initial_state();
+  const Obligations obligations(schedule.graph);
+  const Machine machine(schedule, obligations, Queues::kShared);
+  Observer observer(obligations, machine);
+  if (!observer.can_see_all()) return {.complete = false};
   Simulation result;
-  result.steps.reserve(machine.size() + schedule.graph.flat().size() + 2);
+  result.steps.reserve(machine.size() + obligations.size() + 2);
   std::vector<bool> starts(machine.size());
   Random random(seed);
-
-  // Each running op and each stream's next one. Those before `blocked` have been tried since the last move.
-  std::vector<Index> candidates(machine.stream_starts().begin(), machine.stream_starts().end());
-  for (size_t blocked = 0; blocked < candidates.size();) {
-    std::swap(candidates[blocked], candidates[blocked + random.below(candidates.size() - blocked)]);
-    const Index index = candidates[blocked];
-    const bool running = state[index] == Machine::kRunning;
-    if (!running && !machine.may_start(state, index)) {
-      ++blocked;
-      continue;
-    }
-    result.steps.push_back(machine.step(index, running));
-    if (running) {
-      Machine::finish(state, index);
-    } else {
-      starts[index] = true;
-      observer.see_start(state, index);
-      machine.start(state, index);
-      if (machine.next_in_stream(index) != Machine::kNone) candidates.push_back(machine.next_in_stream(index));
-    }
-    if (Machine::finished(state, index)) {
-      candidates[blocked] = candidates.back();
-      candidates.pop_back();
-    }
-    blocked = 0;
-  }
+  const auto see = [&](const Machine::State& state, Index index) {
+    const bool finishes = state[index] == Machine::kRunning;
+    result.steps.push_back(machine.step(index, finishes));
+    starts[index] = true;
+    if (!finishes) observer.see_start(state, index);
+  };
+  const Machine::State last =
+      run_to_the_end(machine, Machine::kNone, [&](size_t count) { return random.below(count); }, see);
 
   result.findings = observer.findings(starts);
-  if (!candidates.empty()) result.findings.push_back({.kind = FindingKind::kDeadlock});
+  if (!machine.all_finished(last)) result.findings.push_back({.kind = FindingKind::kDeadlock});
   sort_findings(result.findings);
-  result.complete = observer.knows_all_pairs();
   return result;
 }
 
 Simulation simulate_all(const Schedule& schedule, uint32_t max_states) {
-  const Machine without_queues(schedule, /*honour_queues=*/false);
-  Observer observer(schedule, without_queues);
+  const Obligations obligations(schedule.graph);
+  const Machine without_queues(schedule, obligations, Queues::kSeparate);
+  Observer observer(obligations, without_queues);
+  if (!observer.can_see_all()) return {.complete = false};
   const Exploration order = visit_all_states(without_queues, &observer, max_states);
-  const Exploration progress = schedule.queues.empty()
-                                   ? order
-                                   : visit_all_states(Machine(schedule, /*honour_queues=*/true), nullptr, max_states);
+  const Exploration progress =
+      schedule.queues.empty() ? order
+                              : visit_all_states(Machine(schedule, obligations, Queues::kShared), nullptr, max_states);
 
-  Simulation result{.findings = observer.findings(progress.starts),
-                    .complete = order.complete && progress.complete && observer.knows_all_pairs()};
-  if (progress.can_deadlock) {
+  Simulation result{.findings = observer.findings(progress.starts), .complete = order.complete && progress.complete};
+  if (progress.can_deadlock || order.can_deadlock) {
     result.findings.push_back({.kind = FindingKind::kDeadlock, .certain = !progress.can_finish && progress.complete});
   }
   sort_findings(result.findings);
@@ -140,9 +148,11 @@ Simulation simulate_all(const Schedule& schedule, uint32_t max_states) {
 }
 
 Simulation replay(const Schedule& schedule, std::span<const Step> steps) {
-  const Machine machine(schedule, /*honour_queues=*/false);
-  const Machine with_queues(schedule, /*honour_queues=*/true);
-  Observer observer(schedule, machine);
+  const Obligations obligations(schedule.graph);
+  const Machine machine(schedule, obligations, Queues::kSeparate);
+  const Machine with_queues(schedule, obligations, Queues::kShared);
+  Observer observer(obligations, machine);
+  if (!observer.can_see_all()) return {.complete = false};
   Machine::State state = machine.initial_state();
   Simulation result;
   bool queues_allow_it = true;
@@ -160,19 +170,22 @@ Simulation replay(const Schedule& schedule, std::span<const Step> steps) {
     }
   }
   result.findings = observer.findings(std::vector<bool>(machine.size(), true));
-  if (queues_allow_it && is_deadlock(with_queues, state)) result.findings.push_back({.kind = FindingKind::kDeadlock});
+  if (is_deadlock(queues_allow_it ? with_queues : machine, state)) {
+    result.findings.push_back({.kind = FindingKind::kDeadlock});
+  }
   sort_findings(result.findings);
   return result;
 }
 
 size_t allowed_run_steps(const Schedule& schedule, std::span<const Step> steps) {
-  const Machine machine(schedule, /*honour_queues=*/false);
+  const Obligations obligations(schedule.graph);
+  const Machine machine(schedule, obligations, Queues::kSeparate);
   const auto is_observed = [&](Index index) {
     const Op& op = machine.op(index);
-    return op.kind == OpKind::kRun && (op.target >= kEntry || !schedule.graph.flat().silent(op.target));
+    return op.kind == OpKind::kRun && machine.run_count(op.target) > 0;
   };
   Machine::State state = machine.initial_state();
-  std::vector<Index> heads(machine.stream_starts().begin(), machine.stream_starts().end());
+  std::vector<Index> heads(std::from_range, machine.stream_starts());
   const auto execute_unobserved = [&] {
     for (bool moved = true; std::exchange(moved, false);) {
       for (Index& head : heads) {
@@ -196,17 +209,17 @@ size_t allowed_run_steps(const Schedule& schedule, std::span<const Step> steps) 
 }
 
 NodeOrder simulated_order(const Schedule& schedule) {
-  const Machine machine(schedule, /*honour_queues=*/false);
-  const Observer observer(schedule, machine);
-  const Machine::State free_run = run_holding(Machine(schedule, /*honour_queues=*/true), Machine::kNone);
+  const Obligations obligations(schedule.graph);
+  const Machine machine(schedule, obligations, Queues::kSeparate);
+  const Machine::State free_run = run_holding(Machine(schedule, obligations, Queues::kShared), Machine::kNone);
   std::vector<Index> runs;
   for (Index index = 0; index < machine.size(); ++index) {
     const Op& op = machine.op(index);
-    if (op.kind == OpKind::kRun && observer.run_of(op.target) == index && Machine::finished(free_run, index)) {
+    if (op.kind == OpKind::kRun && machine.run_of(op.target) == index && Machine::finished(free_run, index)) {
       runs.push_back(index);
     }
   }
-  NodeOrder order(schedule.graph.flat().size());
+  NodeOrder order(obligations.size());
   for (const Index held : runs) {
     const Machine::State state = run_holding(machine, held);
     for (const Index other : runs) {

@@ -1,8 +1,9 @@
 // How long a schedule takes. Each stream has a clock:
 //
 //     run      clock += launch_us + the node's cost      (a silent node takes no time)
-//     record   the event takes the clock's value
+//     record   the event takes the clock's value; directly after another record, clock += record_us first
 //     wait     clock = max(clock + wait_us, recorded + signal_us)
+//     sync     later ops, on every stream, start no sooner than clock + sync_us
 //
 // A set and an await are timed as a record and a wait. Streams on one hardware queue share a clock.
 #pragma once
@@ -20,9 +21,13 @@ struct Timing {
   double wait_us = 0.2;
   // From a record to the wait that it releases.
   double signal_us = 1.2;
+  // One record hides in the gap after the op before it. Each further one in a row costs its stream this.
+  double record_us = 0.24;
+  // From the end of a stream's work until the host that waited for it can launch more.
+  double sync_us = 6.7;
 
   static Timing h100() { return {}; }
-  static Timing ideal() { return {0, 0, 0}; }
+  static Timing ideal() { return {0, 0, 0, 0, 0}; }
 
   // Takes a node of a flat graph.
   double run_us(const Graph& flat, NodeId node) const { return flat.silent(node) ? 0 : launch_us + flat.cost_us(node); }

@@ -31,6 +31,7 @@ library(
 library(
     name = "feature_set",
     deps = [
+        "//model:lifetimes",
         "//model:owed",
         "@deps//:fmt",
     ],
@@ -101,6 +102,7 @@ library(
 library(
     name = "judge",
     deps = [
+        ":generators",
         "//model:backend",
         "//model:checker",
         "//model:policy",

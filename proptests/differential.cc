@@ -129,6 +129,9 @@ Report judge_against(const Contestant& first, const Contestant& second, const Gr
     const Answer left(first, graph, options);
     const Answer right(second, graph, options);
     report.stats.packets = left.plan.packets + right.plan.packets;
+    for (const Answer* answer : {&left, &right}) {
+      for (const std::string& doubt : answer->plan.doubts) report.leave_undecided(doubt);
+    }
     if (left.failure || right.failure) {
       if (left.failure && right.failure && left.failure->kind == right.failure->kind) return report;
       report.add({.kind = FindingKind::kMismatch, .detail = left.outcome() + ", and " + right.outcome()});

@@ -6,32 +6,10 @@
 #include <array>
 #include <ranges>
 
+#include "model/lifetimes.h"
 #include "model/owed.h"
 
 namespace fenceline {
-namespace {
-
-bool has_path(const Graph& graph, Edge ends) {
-  std::vector<bool> seen(graph.size());
-  for (std::vector<NodeId> open = {ends.from}; !open.empty();) {
-    const NodeId node = open.back();
-    open.pop_back();
-    for (const NodeId successor : graph.successors(node)) {
-      if (successor == ends.to) return true;
-      if (!seen[successor]) open.push_back(successor);
-      seen[successor] = true;
-    }
-  }
-  return false;
-}
-
-bool has_conflicts(const Graph& flat) {
-  return std::ranges::any_of(buffer_uses(flat), [&](const std::vector<BufferUse>& uses) {
-    return !std::ranges::all_of(buffer_edges(uses), [&](Edge edge) { return has_path(flat, edge); });
-  });
-}
-
-}  // namespace
 
 std::string_view to_string(Feature feature) {
   constexpr std::array kOthers = {"disabled", "buffers", "devices", "conflicts"};
@@ -75,7 +53,7 @@ FeatureSet FeatureSet::of(const Graph& graph) {
       features.bits_ |= bit(Feature::kBuffers);
     }
   }
-  return has_conflicts(flat) ? features.with(Feature::kConflicts) : features;
+  return conflicts_without_edges(flat).empty() ? features : features.with(Feature::kConflicts);
 }
 
 std::vector<Feature> FeatureSet::members() const {
@@ -94,6 +72,6 @@ std::string FeatureSet::text() const {
   return names;
 }
 
-bool keeps_lifetimes(const Graph& graph) { return lifetime_faults(graph.flat(), buffer_uses(graph.flat())).empty(); }
+bool keeps_lifetimes(const Graph& graph) { return lifetime_faults(graph.flat()).empty(); }
 
 }  // namespace fenceline

@@ -37,7 +37,7 @@ class FeatureSet {
   static constexpr FeatureSet all() { return FeatureSet(bit(Feature::kConflicts) - 1); }
   // As in "kernel,child,disabled" or "all,conflicts". Throws InputError.
   static FeatureSet parse(std::string_view names);
-  // What `graph` and its child graphs use. Takes time quadratic in the size of a graph with buffers.
+  // What `graph` and its child graphs use.
   static FeatureSet of(const Graph& graph);
 
   constexpr bool has(Feature feature) const { return (bits_ & bit(feature)) != 0; }
@@ -54,7 +54,7 @@ class FeatureSet {
   std::vector<Feature> members() const;
   // What parse() takes.
   std::string text() const;
-  constexpr bool operator==(const FeatureSet&) const = default;
+  constexpr auto operator<=>(const FeatureSet&) const = default;
 
  private:
   constexpr explicit FeatureSet(uint32_t bits) : bits_(bits) {}

@@ -10,13 +10,17 @@ namespace {
 
 constexpr uint32_t kMaxNesting = 3;
 
+uint32_t most_nodes(const GeneratorOptions& options) {
+  return options.max_nodes.value_or(std::max(kUsualMaxNodes, options.min_nodes));
+}
+
 uint32_t random_size(const GeneratorOptions& options, Random& random) {
   // Time goes to the large cases and faults show in the small ones, so each band is rarer than the one before.
   constexpr std::array<uint32_t, 32> kBandTops = {6,  6,  6,  12, 12, 12, 12, 12, 12, 20, 20, 20, 20, 20, 20,  20,
                                                   32, 32, 32, 32, 32, 32, 32, 48, 48, 48, 48, 80, 80, 80, 150, 0};
-  const uint32_t span = options.max_nodes - std::min(options.min_nodes, options.max_nodes);
+  const uint32_t span = most_nodes(options) - std::min(options.min_nodes, most_nodes(options));
   const uint32_t top = random.pick(kBandTops);
-  const uint32_t least = options.max_nodes - span;
+  const uint32_t least = most_nodes(options) - span;
   if (top == 0 || top > span) return least + random.between(0, span);
   return least + random.between(top == kBandTops.front() ? 0 : top / 2, top);
 }
@@ -232,8 +236,31 @@ Case case_at(uint64_t seed, uint64_t index, const GeneratorOptions& options) {
   constexpr uint64_t kTinyCases = 16;
   if (index >= kTinyCases) return random_case(random, options);
   GeneratorOptions tiny = options;
-  tiny.min_nodes = tiny.max_nodes = std::min(std::max<uint32_t>((index + 1) / 2, options.min_nodes), options.max_nodes);
+  tiny.max_nodes = tiny.min_nodes =
+      std::min(std::max<uint32_t>((index + 1) / 2, options.min_nodes), most_nodes(options));
   return random_case(random, tiny);
+}
+
+Case case_of_run(uint64_t seed, uint64_t index, const GeneratorOptions& options) {
+  constexpr uint64_t kLargeOneIn = 250;
+  GeneratorOptions sized = options;
+  if (!options.max_nodes && options.min_nodes <= kUsualMaxNodes && index % kLargeOneIn == kLargeOneIn - 2) {
+    // Every other one takes the upper half of the range, so that every run has several near its top.
+    const bool is_upper = index / kLargeOneIn % 2 == 1;
+    const uint32_t top = is_upper ? kRareMaxNodes : kRareMaxNodes / 2;
+    sized.max_nodes = sized.min_nodes =
+        Random::for_case(~seed, index).between(is_upper ? top / 2 : kUsualMaxNodes + 1, top);
+  }
+  Case drawn = case_at(seed, index, sized);
+  drawn.is_asked_twice = index % 8 == 6;
+  if (options.streams || index % 4 != 3) return drawn;
+
+  // Counts go round in turn, so that none is left to chance. The low ones, which real devices have, get half the turns.
+  constexpr uint32_t kLowStreams = 32;
+  constexpr uint32_t kMostStreams = 256;
+  const uint64_t turn = index / 8 + seed;
+  drawn.streams = index % 8 == 3 ? 1 + turn % kLowStreams : kLowStreams + 1 + turn % (kMostStreams - kLowStreams);
+  return drawn;
 }
 
 Graph family_graph(Family family, uint32_t nodes, uint64_t seed) {

@@ -146,7 +146,7 @@ TEST(Schedules, UseEveryOpAndSetting) {
     const Schedule plain = random_schedule(random, {.features = ScheduleFeatures::events_only()});
     ASSERT_TRUE(std::ranges::all_of(plain.ops, [](Op op) { return op.kind <= OpKind::kWait && !op.any_order; }));
   }
-  EXPECT_EQ(kinds.size(), 8);
+  EXPECT_EQ(kinds.size(), 9);
   EXPECT_GT(std::min({any_order, shared, released}), 10);
 }
 

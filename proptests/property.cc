@@ -11,9 +11,7 @@ namespace fenceline {
 void assert_correct(const Scheduler& scheduler, const PropertyOptions& options) {
   SchedulerPolicy policy([&](const Graph& graph, const PolicyOptions& policy_options) {
     try {
-      Schedule schedule = scheduler(graph, policy_options);
-      schedule.launch_stream = schedule.launch_stream.value_or(0);
-      return schedule;
+      return scheduler(graph, policy_options);
     } catch (const PolicyFailure&) {
       throw;
     } catch (const std::exception& error) {
@@ -26,14 +24,13 @@ void assert_correct(const Scheduler& scheduler, const PropertyOptions& options) 
 void assert_correct(Policy& policy, const PropertyOptions& options) {
   SimulatorBackend simulator;
   const auto report_on = [&](const Case& drawn) {
-    PolicyOptions policy_options = options.policy;
-    policy_options.streams = drawn.streams;
-    return judge(policy, drawn.graph, policy_options, CheckOptions::verdict_only(), {{&simulator}});
+    return judge(policy, drawn, options.policy, CheckOptions::verdict_only(), {{&simulator}});
   };
   // The first of the batch that fails, so that RapidCheck has just one graph to shrink and print.
   const Case drawn = *gen::case_drawn_by([&](Random& random) {
     for (uint32_t tried = 1;; ++tried) {
-      Case candidate = random_case(random, options.graphs);
+      const uint64_t seed = random.next();
+      Case candidate = case_of_run(seed, random.below(kDefaultCases), options.graphs);
       if (tried >= options.cases_per_test || report_on(candidate).verdict != Verdict::kOk) return candidate;
     }
   });
@@ -45,7 +42,7 @@ void assert_correct(Policy& policy, const PropertyOptions& options) {
   for (const Finding& finding : report.findings) {
     if (!finding.detail.empty()) message += "\n" + finding.detail;
   }
-  for (const std::string& note : report.notes) message += "\n" + note;
+  for (const std::string& note : report.remarks()) message += "\n" + note;
   RC_FAIL(message + "\nin the schedule " + ops_text(report.schedule));
 }
 

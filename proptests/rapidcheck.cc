@@ -22,8 +22,7 @@ rc::Seq<Graph> simpler_graphs(const Graph& graph) {
 }
 
 rc::Seq<Case> simpler_cases(const Case& drawn) {
-  return rc::seq::map(simpler_graphs(drawn.graph),
-                      [streams = drawn.streams](const Graph& graph) { return Case{graph, streams}; });
+  return rc::seq::map(simpler_graphs(drawn.graph), [drawn](const Graph& graph) { return drawn.with(graph); });
 }
 
 rc::Seq<Schedule> simpler_schedules(const Schedule& schedule) {
@@ -34,6 +33,7 @@ rc::Seq<Schedule> simpler_schedules(const Schedule& schedule) {
   }
   if (!schedule.queues.empty()) simpler.emplace_back(schedule).queues.pop_back();
   if (schedule.release != Scope::kSystem) simpler.emplace_back(schedule).release = Scope::kSystem;
+  if (schedule.acquire != Scope::kSystem) simpler.emplace_back(schedule).acquire = Scope::kSystem;
   return rc::seq::fromContainer(std::move(simpler));
 }
 
@@ -43,12 +43,14 @@ void showValue(const Graph& graph, std::ostream& out) { out << '"' << graph_text
 
 void showValue(const Case& drawn, std::ostream& out) {
   showValue(drawn.graph, out);
-  out << " on " << drawn.streams << " streams";
+  out << " on " << drawn.streams << " streams" << (drawn.is_asked_twice ? ", asked twice" : "");
 }
 
 void showValue(const Schedule& schedule, std::ostream& out) {
   showValue(schedule.graph, out);
-  out << " with ops \"" << ops_text(schedule) << "\", release " << to_string(schedule.release);
+  out << " with ops \"" << ops_text(schedule) << "\", release " << to_string(schedule.release) << ", acquire "
+      << to_string(schedule.acquire);
+  for (const auto& [stream, device] : schedule.stream_devices) out << ", stream " << stream << " on device " << device;
   if (!schedule.launch_stream) out << ", no launch stream";
   for (const auto [stream, host] : schedule.queues) out << ", stream " << stream << " on the queue of " << host;
 }

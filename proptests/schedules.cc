@@ -85,10 +85,11 @@ class Damager {
         return schedule_.signal_count() > 0 && add_signal_op(OpKind::kReset);
       case Damage::kAddFence: {
         const auto scope = static_cast<Scope>(std::min(random_.below(5), 2U));
-        return insert(Op::fence(any()->stream, scope));
+        const bool acquires = schedule_.acquire != Scope::kSystem && random_.one_in(2);
+        return insert((acquires ? Op::acquire : Op::fence)(any()->stream, scope));
       }
       case Damage::kWeakenRelease:
-        return std::exchange(schedule_.release, Scope::kDevice) != Scope::kDevice;
+        return weaken(random_.one_in(2) ? schedule_.release : schedule_.acquire);
       case Damage::kAddSync:
         return insert(Op::sync(any()->stream));
       case Damage::kShareQueue:
@@ -136,6 +137,10 @@ class Damager {
       if (everywhere && same_sort && op.target == old.target) op.target = wait->target;
     }
     return true;
+  }
+
+  static bool weaken(Scope& scope) {
+    return std::exchange(scope, scope == Scope::kSystem ? Scope::kDevice : Scope::kNone) != Scope::kNone;
   }
 
   bool share_queue() {
@@ -189,7 +194,14 @@ Schedule right_schedule(const Graph& graph, uint32_t streams, Random& random, bo
   Schedule schedule{.graph = graph, .launch_stream = 0};
   Markers markers(schedule.ops, signals, random);
   std::vector<StreamId> stream_of(owed.size());
-  for (StreamId& stream : stream_of) stream = random.below(streams);
+  // Each device has streams of its own.
+  DeviceId devices = 1;
+  for (NodeId node = 0; node < owed.size(); ++node) devices = std::max(devices, owed.device(node) + 1);
+  streams = std::max(streams, devices);
+  for (NodeId node = 0; node < owed.size(); ++node) {
+    const DeviceId device = owed.device(node);
+    stream_of[node] = device + devices * random.below((streams - device + devices - 1) / devices);
+  }
 
   std::vector<bool> entered(streams);
   entered[0] = true;
@@ -242,6 +254,7 @@ Schedule random_schedule(Random& random, const ScheduleOptions& options) {
   Schedule schedule = right_schedule(graph, streams, random, options.features.signals && random.one_in(2));
   if (options.features.fences && graph.flat().buffer_count() > 0 && random.one_in(2)) {
     schedule.release = Scope::kDevice;
+    if (random.one_in(2)) schedule.acquire = Scope::kDevice;
     for (uint32_t fences = random.below(4); fences > 0; --fences) Damager(schedule, random).apply(Damage::kAddFence);
     if (random.one_in(2)) schedule.ops.push_back(Op::fence(0, Scope::kSystem));
   }

@@ -17,7 +17,7 @@ struct ScheduleFeatures {
   // Sets and awaits.
   bool signals = true;
   bool resets = true;
-  // Fences, and releases to the device only.
+  // Fences and acquires, and nodes that release or acquire less than system scope.
   bool fences = true;
   bool syncs = true;
   bool queues = true;
@@ -29,7 +29,8 @@ struct ScheduleFeatures {
 };
 
 // A correct schedule with nodes on random streams, in a random topological order, and a wait for each edge that
-// crosses streams, needed or not. With `signals`, about half of the waits are awaits, so it is correct for one launch.
+// crosses streams, needed or not. It takes more than `streams` only to give each device one. With `signals`, about half
+// of the waits are awaits, so it is correct for one launch.
 Schedule right_schedule(const Graph& graph, uint32_t streams, Random& random, bool signals = false);
 
 enum class Damage : uint8_t {
@@ -44,8 +45,8 @@ enum class Damage : uint8_t {
   kRepeatRun,
   kAddAwait,
   kAddReset,
-  kAddFence,
-  kWeakenRelease,  // To the device only.
+  kAddFence,       // Or an acquire.
+  kWeakenRelease,  // Or the acquire, by one scope.
   kAddSync,
   kShareQueue,
 };

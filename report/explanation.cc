@@ -116,7 +116,9 @@ std::string witness_ending(const Names& names, const Finding& finding) {
   if (cause_of(finding) == FindingKind::kDeadlock) return "now no stream can move";
   if (finding.before == kNoNode) return "";
   const std::string before = names.node_text(finding.before);
-  if (cause_of(finding) == FindingKind::kStale) return "but no system fence has published the write of " + before;
+  if (finding.lacks_only_acquire) return fmt::format("but its device has not acquired the write of {}", before);
+  if (cause_of(finding) == FindingKind::kStale)
+    return fmt::format("but no fence on the device of {} has released that write", before);
   const OpId run = finding.before == kEntry ? kEntry : names.index().run_of(finding.before);
   const bool started = std::ranges::contains(finding.witness, run, &Step::op);
   return "but " + before + (started ? " is still running" : " has not run yet");
@@ -125,14 +127,14 @@ std::string witness_ending(const Names& names, const Finding& finding) {
 Lines witness_lines(const Names& names, const Finding& finding) {
   const std::vector<Move> moves = moves_of(names, finding.witness);
   const size_t digits = std::to_string(moves.size()).size();
-  size_t stream_digits = 2;
-  for (const auto [op, verb] : moves)
-    stream_digits = std::max(stream_digits, fmt::formatted_size("{}", names.op(op).stream));
+  const auto stream_of = [&](OpId op) { return stream_text(names.schedule(), names.op(op).stream); };
+  size_t width = std::string_view("stream 10").size();
+  for (const auto [op, verb] : moves) width = std::max(width, stream_of(op).size());
   Lines lines = abridged(moves.size(), 3, 9, "steps", [&](size_t index) {
     const auto [op, verb] = moves[index];
     const std::string action = fmt::format("{} {}", verb, short_name(names.target(op)));
-    const std::string line = fmt::format("{:>{}}. stream {:<{}} {:<24} {}", index + 1, digits, names.op(op).stream,
-                                         stream_digits, action, names.position_text(op));
+    const std::string line = fmt::format("{:>{}}. {:<{}} {:<24} {}", index + 1, digits, stream_of(op), width, action,
+                                         names.position_text(op));
     return line.substr(0, line.find_last_not_of(' ') + 1);
   });
   if (const std::string ending = witness_ending(names, finding); !lines.empty() && !ending.empty()) {
@@ -162,12 +164,25 @@ Lines blocked_lines(const Names& names, const Finding& finding) {
 
 Lines repair_clauses(const Names& names, const Repair& repair) {
   const std::string consumer = (repair.before == kExit ? "at " : "before ") + names.op_text(repair.before);
-  if (repair.kind == Repair::Kind::kFence) return {"add a system fence " + consumer};
   const std::string producer = (repair.after == kEntry ? "at " : "after ") + names.op_text(repair.after);
+  const std::string fence = fmt::format("add a {} fence {}", to_string(repair.scope), producer);
+  const std::string acquire = fmt::format("a {} acquire {}", to_string(repair.scope), consumer);
+  if (repair.kind == Repair::Kind::kFence) return {fence};
+  if (repair.kind == Repair::Kind::kAcquire) return {"add " + acquire};
+  if (repair.kind == Repair::Kind::kFenceAndAcquire) return {fence + ",", "and " + acquire};
   Lines clauses = {"record an event " + producer + ",", "and wait for it " + consumer};
   if (repair.kind == Repair::Kind::kWaitAndSubmit)
     clauses.emplace_back("(the record has to be submitted before the wait)");
   return clauses;
+}
+
+Lines cause_lines(const Names& names, const Finding& finding) {
+  if (!finding.misbound_wait) return {};
+  const auto [wait, meant, bound] = *finding.misbound_wait;
+  const std::string head = fmt::format("{} does not bind to {}:", names.op_text(wait), names.op_text(meant));
+  if (meant < wait) return {head, fmt::format("the event was recorded again in between, by {}", names.op_text(bound))};
+  return {head, bound == kNoOp ? "the event is not recorded yet when the wait is submitted"
+                               : "that record is not submitted yet, so it binds to " + names.op_text(bound)};
 }
 
 Lines repair_lines(const Names& names, const Finding& finding) {
@@ -206,6 +221,9 @@ std::string headline(const Names& names, const Finding& finding) {
       return "more than one op runs " + names.node_text(finding.node);
     case FindingKind::kLifetime:
       return lifetime_headline(names, finding);
+    case FindingKind::kMisplaced:
+      return finding.node == kNoNode ? finding.detail + "; --streams any lifts the limit"
+                                     : names.node_text(finding.node) + " " + finding.detail;
     default:
       return detail_headline(names, finding);
   }
@@ -215,6 +233,10 @@ std::string repair_text(const Names& names, const Repair& repair) {
   return fmt::to_string(fmt::join(repair_clauses(names, repair), " "));
 }
 
+std::string cause_text(const Names& names, const Finding& finding) {
+  return fmt::to_string(fmt::join(cause_lines(names, finding), " "));
+}
+
 Explanation explain(const Names& names, const Finding& finding) {
   Explanation explanation{.headline = headline(names, finding)};
   const auto add = [&](std::string_view title, Lines lines) {
@@ -222,11 +244,12 @@ Explanation explain(const Names& names, const Finding& finding) {
   };
   Lines detail = detail_lines(finding);
   std::erase(detail, explanation.headline);
-  add("detail", std::move(detail));
+  if (cause_of(finding) != FindingKind::kMisplaced) add("detail", std::move(detail));
   add("owed by", owed_lines(names, finding));
   add("ops", op_lines(names, finding));
   add("witness", witness_lines(names, finding));
   add("blocked", blocked_lines(names, finding));
+  add("cause", cause_lines(names, finding));
   add("repair", repair_lines(names, finding));
   return explanation;
 }

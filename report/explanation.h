@@ -10,7 +10,7 @@ namespace fenceline {
 
 struct Explanation {
   struct Part {
-    // "detail", "owed by", "ops", "witness", "blocked" or "repair".
+    // "detail", "owed by", "ops", "witness", "blocked", "cause" or "repair".
     std::string_view title;
     std::vector<std::string> lines;
   };
@@ -28,6 +28,8 @@ std::vector<Move> moves_of(const Names& names, std::span<const Step> witness);
 // As in "B can start before A has finished".
 std::string headline(const Names& names, const Finding& finding);
 std::string repair_text(const Names& names, const Repair& repair);
+// Of a finding with a misbound wait.
+std::string cause_text(const Names& names, const Finding& finding);
 Explanation explain(const Names& names, const Finding& finding);
 
 // For a relaunch, what goes wrong in it.

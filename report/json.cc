@@ -45,12 +45,14 @@ class FindingWriter {
     if (finding.buffer) json_.field("buffer", names_.schedule().graph.flat().buffer_name(*finding.buffer));
     if (cause_of(finding) == FindingKind::kDeadlock) json_.field("certain", finding.certain);
     json_.field("message", headline(names_, finding));
+    if (finding.lacks_only_acquire) json_.field("lacks_only_acquire", true);
     if (!finding.detail.empty()) json_.field("detail", finding.detail);
     constexpr std::array kDebts = {"", "edge", "buffer", "entry", "exit"};
     if (finding.debt != Debt::kNone) json_.field("owed_by", kDebts[static_cast<size_t>(finding.debt)]);
     if (!finding.edges.empty()) write_edges(finding.edges);
     if (!finding.witness.empty()) write_witness(finding.witness);
     if (!finding.blocked.empty()) write_blocked(finding.blocked);
+    if (finding.misbound_wait) write_misbound_wait(finding);
     if (finding.repair) write_repair(*finding.repair);
     json_.end();
   }
@@ -96,12 +98,31 @@ class FindingWriter {
     json_.end();
   }
 
+  void write_misbound_wait(const Finding& finding) {
+    const auto [wait, meant, bound] = *finding.misbound_wait;
+    json_.key("misbound_wait").begin_object().key("wait");
+    write_op(wait);
+    json_.key("meant");
+    write_op(meant);
+    if (bound != kNoOp) {
+      json_.key("bound");
+      write_op(bound);
+    }
+    json_.field("message", cause_text(names_, finding)).end();
+  }
+
   void write_repair(const Repair& repair) {
-    constexpr std::array kKinds = {"wait", "wait_and_submit", "fence"};
-    json_.key("repair").begin_object().field("kind", kKinds[static_cast<size_t>(repair.kind)]).key("after");
-    write_op(repair.after);
-    json_.key("before");
-    write_op(repair.before);
+    constexpr std::array kKinds = {"wait", "wait_and_submit", "fence", "acquire", "fence_and_acquire"};
+    json_.key("repair").begin_object().field("kind", kKinds[static_cast<size_t>(repair.kind)]);
+    if (repair.adds_fence() || repair.adds_acquire()) json_.field("scope", to_string(repair.scope));
+    if (repair.kind != Repair::Kind::kAcquire) {
+      json_.key("after");
+      write_op(repair.after);
+    }
+    if (repair.kind != Repair::Kind::kFence) {
+      json_.key("before");
+      write_op(repair.before);
+    }
     json_.field("message", repair_text(names_, repair)).end();
   }
 
@@ -119,6 +140,8 @@ void write_findings(JsonWriter& json, const Report& report) {
 void write_stats(JsonWriter& json, const Stats& stats) {
   json.begin_object().field("nodes", stats.nodes).field("edges", stats.edges).field("streams", stats.streams);
   json.field("waits", stats.waits).field("redundant_waits", stats.redundant_waits).field("awaits", stats.awaits);
+  json.field("records", stats.records).field("syncs", stats.syncs);
+  if (stats.measured_us) json.field("measured_us", rounded(*stats.measured_us));
   json.field("cross_stream_edges", stats.cross_stream_edges).field("packets", stats.packets);
   json.field("makespan_us", rounded(stats.makespan_us)).field("critical_path_us", rounded(stats.critical_path_us));
   json.field("lower_bound_us", rounded(stats.lower_bound_us)).field("stream_use", rounded(stats.stream_use)).end();
@@ -133,9 +156,10 @@ std::string report_json(const Report& report) {
   write_stats(json.key("stats"), report.stats);
   json.key("redundant_waits").begin_array();
   for (const OpId wait : report.redundant_waits) writer.write_op(wait);
-  json.end().key("notes").begin_array();
-  for (const std::string& note : report.notes) json.value(note);
-  return std::move(json.end().end()).finish();
+  json.end().key("early_waits").begin_array();
+  for (const OpId wait : report.early_waits) writer.write_op(wait);
+  json.end().key("notes").list(report.remarks());
+  return std::move(json.end()).finish();
 }
 
 }  // namespace fenceline

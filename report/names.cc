@@ -90,7 +90,7 @@ std::string Names::position_text(OpId op) const {
 std::string Names::op_text(OpId op) const {
   const StreamId stream = this->op(op).stream;
   if (op >= kEntry) return fmt::format("the {} of stream {}", op == kEntry ? "start" : "end", stream);
-  return fmt::format("{} ({}) on stream {}", position_text(op), action_text(op), stream);
+  return fmt::format("{} ({}) on {}", position_text(op), action_text(op), stream_text(schedule_, stream));
 }
 
 std::string short_name(std::string_view name) { return printable(name, /*max_characters=*/72); }

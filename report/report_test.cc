@@ -53,7 +53,7 @@ TEST(Text, EveryKindSaysItsCause) {
   Schedule cached = schedule_of(graph_of("A!x>H:host?x"), "0: run A; run H");
   cached.release = Scope::kDevice;
   EXPECT_THAT(report_text(check(cached)), AllOf(HasSubstr("H may not see what A wrote to buffer x"),
-                                                HasSubstr("add a system fence before ops[1] (run H)")));
+                                                HasSubstr("add a system fence after ops[0] (run A)")));
 }
 
 TEST(Text, ACrashShowsItsOutputAsText) {

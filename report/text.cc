@@ -20,9 +20,10 @@ std::string text_of(const Names& names, const Finding& finding) {
   return text;
 }
 
-std::string redundant_waits_text(const Names& names, std::span<const OpId> waits) {
+std::string waits_text(const Names& names, std::string_view heading, std::span<const OpId> waits) {
+  if (waits.empty()) return "";
   constexpr size_t kMaxListed = 8;
-  std::string text = "\nredundant waits, which can all be removed together:\n";
+  std::string text = fmt::format("\n{}:\n", heading);
   for (const OpId wait : waits.first(std::min(waits.size(), kMaxListed))) text += "  " + names.op_text(wait) + "\n";
   if (waits.size() > kMaxListed)
     text += fmt::format("  ... and {} more (--json lists all)\n", waits.size() - kMaxListed);
@@ -48,21 +49,28 @@ std::string stats_text(const Stats& stats) {
                                  counted(stats.streams, "stream"), counted(stats.waits, "wait"));
   if (stats.waits > 0) text += fmt::format(" ({} redundant)", stats.redundant_waits);
   if (stats.awaits > 0) text += ", " + counted(stats.awaits, "await");
+  if (stats.records > 0) text += ", " + counted(stats.records, "record");
+  if (stats.syncs > 0) text += ", " + counted(stats.syncs, "host sync");
   if (stats.packets > 0) text += ", " + counted(stats.packets, "packet");
-  if (stats.makespan_us == 0) return text + "\n";
-  return text +
-         fmt::format("\nmakespan {:.1f} us, lower bound {:.1f} us, critical path {:.1f} us, stream use {:.0f}%\n",
-                     stats.makespan_us, stats.lower_bound_us, stats.critical_path_us, 100 * stats.stream_use);
+  if (stats.makespan_us > 0) {
+    text += fmt::format("\nmakespan {:.1f} us, lower bound {:.1f} us, critical path {:.1f} us, stream use {:.0f}%",
+                        stats.makespan_us, stats.lower_bound_us, stats.critical_path_us, 100 * stats.stream_use);
+  }
+  if (stats.measured_us) {
+    text += fmt::format("\nmeasured {:.1f} us in the trace; the makespan is predicted, with no gaps from the host",
+                        *stats.measured_us);
+  }
+  return text + "\n";
 }
 
 std::string report_text(const Report& report) {
   const Names names(report);
   std::string text = verdict_line(report) + "\n";
   if (!report.findings.empty()) text += "\n" + findings_of(names, report, /*explained=*/3) + "\n";
-  for (const std::string& note : report.notes) text += "note: " + printable(note) + "\n";
+  for (const std::string& note : report.remarks()) text += "note: " + printable(note) + "\n";
   text += stats_text(report.stats);
-  if (!report.redundant_waits.empty()) text += redundant_waits_text(names, report.redundant_waits);
-  return text;
+  text += waits_text(names, "waits for an event that is not recorded yet, which wait for nothing", report.early_waits);
+  return text + waits_text(names, "redundant waits, which can all be removed together", report.redundant_waits);
 }
 
 std::string findings_explained(const Report& report, size_t explained) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/text.h"
 #include "report/escape.h"
 #include "report/explanation.h"
 #include "report/page.h"
@@ -115,7 +116,7 @@ std::string graph_keys(const Scene& scene) {
   const std::vector<StreamId>& streams = scene.names.index().streams();
   std::string keys = key("background:#e4e8ec;border-color:#c5ccd3", "segment");
   for (const StreamId stream : std::span(streams).first(std::min(streams.size(), kMaxStreams))) {
-    keys += key(fmt::format("background:{}", scene.colour(stream)), fmt::format("stream {}", stream));
+    keys += key(fmt::format("background:{}", scene.colour(stream)), stream_text(scene.names.schedule(), stream));
   }
   if (scene.is_timed()) keys += key("border:2px solid #111", "critical path");
   if (scene.flat.has_silent_nodes()) keys += key("border-style:dashed", "does no work");
@@ -127,7 +128,7 @@ std::string timeline_keys(const Scene& scene) {
   std::string keys = R"(<span class="key"><span class="marker">&#9679;</span> record or set</span>)"
                      R"(<span class="key"><span class="marker">&#9660;</span> wait or await</span>)"
                      R"(<span class="key"><span class="marker redundant">&#9660;</span> redundant wait</span>)"
-                     R"(<span class="key"><span class="marker">&#9612;</span> fence, sync or reset</span>)";
+                     R"(<span class="key"><span class="marker">&#9612;</span> fence, acquire, sync or reset</span>)";
   if (!scene.is_timed()) return keys + R"(<span class="key">in submission order, since it cannot finish</span>)";
   return keys + key("height:3px;border:0;background:#111", "critical path");
 }
@@ -170,7 +171,8 @@ std::string view_html(const View& view) {
       fmt::format("{} on {}", counted(view.segments.size(), "segment"), counted(view.levels.count(), "level"));
   if (view.has_ops) stats = stats + ", " + stats_text(report.stats);
   std::string body = fmt::format("{}<p class=\"stats\">{}</p>\n", kArrowHead, stats);
-  for (const std::string& note : report.notes) body += "<p class=\"unsure\">" + escape_xml(note) + "</p>\n";
+  for (const std::string& note : report.remarks())
+    body += "<p class=\"unsure\">" + escape_xml(printable(note)) + "</p>\n";
   const Picture nodes = view::draw_graph(scene);
   const Picture ops = view::draw_timeline(scene);
   body += choices_html(scene, nodes, ops) + panel("Graph", graph_keys(scene), nodes);

@@ -19,6 +19,7 @@ library(
         "//model:checker",
         "//proptests:generators",
         "//proptests:shrink",
+        "//proptests:symptom",
     ],
 )
 
@@ -47,16 +48,36 @@ library(
         ":parallel",
         ":trial",
         "//formats:json",
+        "//hip_backend:process",
         "//model:notation",
+        "//proptests:judge",
         "//proptests:shrink",
         "//proptests:symptom",
     ],
 )
 
 library(
-    name = "baseline",
+    name = "outcome",
     deps = [
         "//formats:json",
+        "//model:checker",
+        "//model:plain_schedule",
+        "//proptests:symptom",
+    ],
+)
+
+library(
+    name = "gate_rules",
+    deps = [
+        ":outcome",
+        "//proptests:generators",
+    ],
+)
+
+library(
+    name = "baseline",
+    deps = [
+        ":outcome",
         "//model:policy",
         "//proptests:generators",
         "//proptests:graph_text",
@@ -69,6 +90,7 @@ library(
     name = "gate",
     deps = [
         ":baseline",
+        ":gate_rules",
         ":parallel",
         ":trial",
         "//proptests:shrink",

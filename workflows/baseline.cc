@@ -2,45 +2,73 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <boost/crc.hpp>
-#include <cmath>
+#include <utility>
 
-#include "formats/json.h"
 #include "proptests/graph_text.h"
-#include "proptests/symptom.h"
 
 namespace fenceline {
 namespace {
 
-constexpr std::string_view kFormat = "fenceline-baseline/1";
+constexpr std::string_view kFormat = "fenceline-baseline/2";
+
+// The first format, and the defaults that its files were written with.
+namespace format_1 {
+
+constexpr std::string_view kName = "fenceline-baseline/1";
+constexpr uint32_t kCases = 500;
+constexpr uint32_t kMaxNodes = 100;
+constexpr Timing kH100 = {.launch_us = 1.8, .wait_us = 0.2, .signal_us = 1.2, .record_us = 0, .sync_us = 0};
 constexpr std::string_view kDefaultKinds = "default";
+constexpr FeatureSet kFeatures =
+    FeatureSet::all().without(Feature::kDevices).without(NodeKind::kAlloc).without(NodeKind::kFree);
+
+Graph graph_at(const Baseline& baseline, uint32_t index) {
+  const bool is_plain = index % 4 == 0 && baseline.features.has(NodeKind::kKernel);
+  const FeatureSet features = is_plain ? FeatureSet::kernels() : baseline.features;
+  return case_at(baseline.seed, index, {.features = features, .max_nodes = baseline.max_nodes}).graph;
+}
+
+}  // namespace format_1
 
 void read_header(JsonValue root, Baseline& baseline) {
-  if (root.at("format").string() != kFormat) root.at("format").fail(fmt::format("expected \"{}\"", kFormat));
+  const JsonValue format = root.at("format");
+  baseline.is_format_1 = format.string() == format_1::kName;
+  if (!baseline.is_format_1 && format.string() != kFormat) {
+    format.fail(fmt::format("expected {} or {}", kFormat, format_1::kName));
+  }
   baseline.policy = root.at("policy").string();
   baseline.runtime = root.at("runtime").string();
   baseline.options.streams = root.at("streams").uint32();
   if (baseline.options.streams == 0) root.at("streams").fail("expected at least 1");
+  baseline.options.limits_streams = baseline.is_format_1 || root.at("limits_streams").boolean();
   baseline.options.timing = timing_from_json(root.at("timing"));
   for (const auto [name, value] : root.at("settings").members())
     baseline.options.settings.emplace(name, value.string());
-  for (const Metric metric : kMetrics) {
-    baseline.tolerance[metric] = root.at("tolerance_percent").at(to_string(metric)).microseconds();
+  const Costs tolerance = read_costs(root.at("tolerance_percent"), baseline.metrics());
+  for (const Metric metric : baseline.metrics()) baseline.tolerance[metric] = tolerance[metric];
+}
+
+FeatureSet read_features(JsonValue kinds) {
+  const std::string_view names = kinds.string();
+  try {
+    return FeatureSet::parse(names);
+  } catch (const InputError& error) {
+    kinds.fail(error.what());
   }
 }
 
 void read_seeded(JsonValue seeded, Baseline& baseline) {
   baseline.seed = seeded.at("seed").uint64();
   baseline.cases = seeded.at("cases").uint32();
-  baseline.max_nodes = seeded.at("max_nodes").uint32(kMaxGeneratedNodes);
-  if (const JsonValue kinds = seeded.at("kinds"); kinds.string() != kDefaultKinds) {
-    try {
-      baseline.features = FeatureSet::parse(kinds.string());
-    } catch (const InputError& error) {
-      kinds.fail(error.what());
-    }
-  }
+  if (const JsonValue most = seeded.at("max_nodes"); !most.is_null())
+    baseline.max_nodes = most.uint32(kMaxGeneratedNodes);
+  const JsonValue kinds = seeded.at("kinds");
+  baseline.are_features_chosen =
+      baseline.is_format_1 ? kinds.string() != format_1::kDefaultKinds : seeded.at("kinds_chosen").boolean();
+  baseline.features =
+      baseline.is_format_1 && !baseline.are_features_chosen ? format_1::kFeatures : read_features(kinds);
+  baseline.sweeps_streams = !baseline.is_format_1 && seeded.at("sweeps_streams").boolean();
   baseline.seeded_fingerprint = seeded.at("fingerprint").string();
   for (const JsonValue entry : seeded.at("results").items()) {
     const size_t index = baseline.seeded.size();
@@ -54,75 +82,37 @@ void read_seeded(JsonValue seeded, Baseline& baseline) {
 
 }  // namespace
 
-std::string_view to_string(Metric metric) {
-  constexpr std::array kNames = {"makespan", "waits", "streams"};
-  return kNames[static_cast<size_t>(metric)];
-}
-
-std::string fault_text(const Schedule& schedule, const Finding& finding) {
-  std::string place;
-  if (finding.node != kNoNode) place = schedule.node_name(finding.node);
-  if (finding.before != kNoNode && finding.after != kNoNode) {
-    place = fmt::format("{}>{}", schedule.node_name(finding.before), schedule.node_name(finding.after));
-  }
-  if (finding.certain) place = "certain";
-  return place.empty() ? symptom_of(finding) : symptom_of(finding) + ": " + place;
-}
-
-std::string_view symptom_in(std::string_view fault) { return fault.substr(0, fault.find(':')); }
-
-Outcome Outcome::of(const Report& report) {
-  Outcome outcome;
-  // To the nanosecond, so that the order of a sum's terms never shows in a diff.
-  outcome.costs[Metric::kMakespan] = std::round(report.stats.makespan_us * 1000) / 1000;
-  outcome.costs[Metric::kWaits] = report.stats.waits + report.stats.awaits;
-  outcome.costs[Metric::kStreams] = report.stats.streams;
-  for (const Finding& finding : report.findings) outcome.faults.push_back(fault_text(report.schedule, finding));
-  std::ranges::sort(outcome.faults);
-  outcome.faults.erase(std::ranges::unique(outcome.faults).begin(), outcome.faults.end());
-  if (report.verdict == Verdict::kInconclusive) outcome.undecided = why_undecided(report);
-  return outcome;
-}
-
-void Outcome::write_fields(JsonWriter& json) const {
-  json.field("makespan_us", costs[Metric::kMakespan]);
-  json.field("waits", costs[Metric::kWaits]).field("streams", costs[Metric::kStreams]);
-  if (!faults.empty()) json.key("faults").list(faults);
-  if (undecided) json.field("undecided", *undecided);
-}
-
-Outcome Outcome::read(JsonValue object) {
-  Outcome outcome;
-  outcome.costs[Metric::kMakespan] = object.at("makespan_us").microseconds();
-  outcome.costs[Metric::kWaits] = object.at("waits").uint32();
-  outcome.costs[Metric::kStreams] = object.at("streams").uint32();
-  if (const std::optional<JsonValue> faults = object.find("faults")) {
-    for (const JsonValue fault : faults->items()) outcome.faults.emplace_back(fault.string());
-    std::ranges::sort(outcome.faults);
-  }
-  if (const std::optional<JsonValue> why = object.find("undecided")) outcome.undecided = why->string();
-  return outcome;
-}
-
-std::string fingerprint(std::span<const Graph> graphs) {
+std::string fingerprint(std::span<const Case> cases) {
   boost::crc_32_type crc;
-  for (const Graph& graph : graphs) {
-    const std::string text = graph_text(graph) + '\n';
+  for (const Case& each : cases) {
+    std::string text = graph_text(each.graph);
+    if (each.streams != Case().streams) text += fmt::format(" on {}", each.streams);
+    text += each.is_asked_twice ? " twice\n" : "\n";
     crc.process_bytes(text.data(), text.size());
   }
   return fmt::format("{:08x}", crc.checksum());
 }
 
-std::vector<Graph> Baseline::seeded_graphs() const {
-  std::vector<Graph> graphs;
-  graphs.reserve(cases);
+std::vector<Case> Baseline::seeded_cases() const {
+  const GeneratorOptions drawing{.features = features,
+                                 .max_nodes = max_nodes,
+                                 .streams = sweeps_streams ? std::nullopt : std::optional(Case().streams)};
+  std::vector<Case> drawn;
+  drawn.reserve(cases);
   for (uint32_t index = 0; index < cases; ++index) {
-    const FeatureSet chosen = features.value_or(kDefaultGateFeatures);
-    const bool is_plain = index % 4 == 0 && chosen.has(NodeKind::kKernel);
-    graphs.push_back(
-        case_at(seed, index, {.features = is_plain ? FeatureSet::kernels() : chosen, .max_nodes = max_nodes}).graph);
+    drawn.push_back(is_format_1 ? Case{format_1::graph_at(*this, index)} : case_of_run(seed, index, drawing));
   }
-  return graphs;
+  return drawn;
+}
+
+Baseline Baseline::widened() const {
+  Baseline wide = *this;
+  if (!std::exchange(wide.is_format_1, false)) return wide;
+  if (cases == format_1::kCases) wide.cases = kDefaultCases;
+  if (max_nodes == format_1::kMaxNodes) wide.max_nodes.reset();
+  if (options.timing == format_1::kH100) wide.options.timing = Timing::h100();
+  wide.sweeps_streams = options.streams == Case().streams;
+  return wide;
 }
 
 std::string Baseline::text() const {
@@ -130,21 +120,19 @@ std::string Baseline::text() const {
   json.begin_object().field("format", kFormat).field("policy", policy).field("runtime", runtime);
   json.key("settings").begin_object(JsonLayout::kOneLine);
   for (const auto& [name, value] : options.settings) json.field(name, value);
-  json.end().field("streams", options.streams);
+  json.end().field("streams", options.streams).field("limits_streams", options.limits_streams);
   write_timing_fields(json.key("timing").begin_object(JsonLayout::kOneLine), options.timing);
-  json.end().key("tolerance_percent").begin_object(JsonLayout::kOneLine);
-  for (const Metric metric : kMetrics) json.field(to_string(metric), tolerance[metric]);
-
-  json.end().key("graphs").begin_array();
+  write_costs(json.end(), "tolerance_percent", tolerance);
+  json.key("graphs").begin_array();
   for (const OwnGraph& graph : own) {
     json.begin_object(JsonLayout::kOneLine).field("path", graph.path).field("fingerprint", graph.fingerprint);
     graph.outcome.write_fields(json);
     json.end();
   }
-  json.end().key("seeded").begin_object().field("seed", seed).field("cases", cases).field("max_nodes", max_nodes);
-  json.field("kinds", features ? features->text() : std::string(kDefaultKinds))
-      .field("fingerprint", seeded_fingerprint);
-  json.key("results").begin_array();
+  json.end().key("seeded").begin_object().field("seed", seed).field("cases", cases).key("max_nodes");
+  max_nodes ? json.value(*max_nodes) : json.null();
+  json.field("kinds", features.text()).field("kinds_chosen", are_features_chosen);
+  json.field("sweeps_streams", sweeps_streams).field("fingerprint", seeded_fingerprint).key("results").begin_array();
   for (size_t index = 0; index < seeded.size(); ++index) {
     seeded[index].write_fields(json.begin_object(JsonLayout::kOneLine).field("case", index));
     json.end();

@@ -1,6 +1,7 @@
 #include "workflows/compare.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "hip_backend/gpu.h"
 #include "model/bounds.h"
@@ -42,12 +43,19 @@ std::vector<ComparisonRow> compare(std::span<const NamedGraph> graphs, std::span
     TimedPolicy policy(make_policy(name, setup));
     const Backends backends(setup, name);
     // Starting a process is no part of scheduling.
-    judge(policy, family_graph(Family::kChain, 1), setup.options, CheckOptions::verdict_only(), {});
+    judge(policy, {family_graph(Family::kChain, 1), setup.options.streams}, setup.options, CheckOptions::verdict_only(),
+          {});
     for (size_t index = 0; index < graphs.size(); ++index) {
-      const Report report = judge(policy, graphs[index].graph, setup.options, {.explain = false}, backends.all());
+      const Case tried{.graph = graphs[index].graph, .streams = setup.options.streams, .doubts = graphs[index].doubts};
+      const Report report = judge(policy, tried, setup.options, {.explain = false}, backends.all());
       ComparisonRow& row = rows[index * policies.size() + column];
-      row = {graphs[index].name, name,         report.verdict,     symptoms_of(report),
-             report.notes,       report.stats, policy.elapsed_us()};
+      row = {graphs[index].name,
+             name,
+             report.verdict,
+             symptoms_of(report) | std::views::transform(&Symptom::text) | std::ranges::to<std::vector>(),
+             report.remarks(),
+             report.stats,
+             policy.elapsed_us()};
       row.is_native = gpu && name == kHipPolicy;
       if (gpu && report.verdict == Verdict::kOk) {
         row.measured_us =

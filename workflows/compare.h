@@ -8,6 +8,8 @@ namespace fenceline {
 struct NamedGraph {
   std::string name;
   Graph graph;
+  // As in Document.
+  std::vector<std::string> doubts;
 };
 
 struct ComparisonRow {
@@ -15,7 +17,7 @@ struct ComparisonRow {
   std::string policy;
   Verdict verdict = Verdict::kOk;
   std::vector<std::string> symptoms;
-  std::vector<std::string> notes;
+  std::vector<std::string> remarks;
   // Its lower bound is for the streams on offer, or for those used if they are more, so that idle streams count against
   // a policy.
   Stats stats;

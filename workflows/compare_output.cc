@@ -27,8 +27,10 @@ constexpr Column kColumns[] = {
      [](const ComparisonRow& row) {
        return row.stats.lower_bound_us > 0 ? row.stats.makespan_us / row.stats.lower_bound_us : 1;
      }},
-    {"waits", "waits", 0, [](const ComparisonRow& row) -> double { return row.stats.waits; }},
+    {"waits", "waits", 0, [](const ComparisonRow& row) -> double { return row.stats.waits + row.stats.awaits; }},
     {"redundant_waits", "redundant", 0, [](const ComparisonRow& row) -> double { return row.stats.redundant_waits; }},
+    {"records", "records", 0, [](const ComparisonRow& row) -> double { return row.stats.records; }},
+    {"syncs", "syncs", 0, [](const ComparisonRow& row) -> double { return row.stats.syncs; }},
     {"streams", "streams", 0, [](const ComparisonRow& row) -> double { return row.stats.streams; }},
     {"scheduling_us", "scheduling us", 0, [](const ComparisonRow& row) { return row.scheduling_us; }},
 };
@@ -57,7 +59,7 @@ Table table_of(std::span<const ComparisonRow> rows, bool is_for_programs) {
     for (const Column& column : kColumns) {
       cells.push_back(has_costs(row) ? number_cell(column.value(row), column.decimals, is_for_programs) : Cell());
     }
-    cells.push_back({fmt::to_string(fmt::join(row.verdict == Verdict::kFault ? row.symptoms : row.notes, "; "))});
+    cells.push_back({fmt::to_string(fmt::join(row.verdict == Verdict::kFault ? row.symptoms : row.remarks, "; "))});
   }
   return table;
 }
@@ -83,7 +85,7 @@ std::string comparison_json(std::span<const ComparisonRow> rows) {
       has_costs(row) ? json.value(column.value(row)) : json.null();
     }
     if (row.measured_us) json.field("measured_us", *row.measured_us);
-    json.key("findings").list(row.symptoms).key("notes").list(row.notes).end();
+    json.key("findings").list(row.symptoms).key("notes").list(row.remarks).end();
   }
   json.end().end();
   return std::move(json).finish();
@@ -94,12 +96,13 @@ std::string comparison_html(std::span<const ComparisonRow> rows) {
   const auto same_graph = [](const ComparisonRow& row, const ComparisonRow& next) { return row.graph == next.graph; };
   for (const auto of_graph : rows | std::views::chunk_by(same_graph)) {
     BarPlot makespans{.title = "Makespan (us)", .mark_name = "lower bound"};
-    BarPlot waits{.title = "Waits", .mark_name = "number needed"};
+    BarPlot waits{.title = "Waits and host syncs", .mark_name = "number needed"};
     for (const ComparisonRow& row : of_graph) {
       if (!has_costs(row)) continue;
       const Tone tone = row.verdict == Verdict::kOk ? Tone::kPlain : tone_of(row.verdict);
       makespans.bars.push_back({row.policy, row.stats.makespan_us, row.stats.lower_bound_us, tone});
-      waits.bars.push_back({row.policy, 1.0 * row.stats.waits, row.stats.waits - row.stats.redundant_waits, tone});
+      const double all_waits = row.stats.waits + row.stats.awaits + row.stats.syncs;
+      waits.bars.push_back({row.policy, all_waits, all_waits - row.stats.redundant_waits, tone});
     }
     page.sections.push_back({.heading = of_graph.front().graph,
                              .plots = {makespans, waits},

@@ -2,7 +2,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
+#include "hip_backend/process.h"
 #include "proptests/shrink.h"
 #include "proptests/symptom.h"
 #include "workflows/fuzz.h"
@@ -14,10 +17,11 @@ using Clock = std::chrono::steady_clock;
 
 // A failure on its way down.
 struct Lead {
-  std::string symptom;
+  Symptom symptom;
   const Sighting* sighting;
   const Exemplar* origin;
   Case smallest;
+  bool is_retried = false;
   bool recurs = false;
   bool is_minimal = false;
   ShrinkBudget budget;
@@ -31,12 +35,21 @@ auto rank(const Case& example) {
                     example.graph.flat().edges().size());
 }
 
-FindingKind kind_in(std::string_view symptom) {
-  auto kind = FindingKind::kUnordered;
-  while (kind != FindingKind::kMismatch && !symptom.starts_with(to_string(kind))) {
-    kind = static_cast<FindingKind>(static_cast<int>(kind) + 1);
+// Each case counts once for each failure that it shows. A symptom goes to the failure that needs the most of what the
+// case has, or else to the plainest that has the symptom at all.
+void count_cases(const Tally& tally, std::span<Failure> failures) {
+  for (const auto& [signature, cases] : tally.cases_by_signature) {
+    std::set<Failure*> shown;
+    for (const auto& [symptom, blamed] : signature) {
+      const auto fit = [&](const Failure& failure) {
+        const bool has_needs = blamed.contains(failure.needs);
+        return std::tuple(std::ranges::contains(failure.symptoms, symptom) || shows(failure.report, symptom), has_needs,
+                          has_needs ? failure.needs.size() : 0, std::ranges::contains(failure.symptoms, symptom));
+      };
+      if (!failures.empty()) shown.insert(&*std::ranges::max_element(failures, {}, fit));
+    }
+    for (Failure* failure : shown) failure->cases += cases;
   }
-  return kind;
 }
 
 class Diagnosis {
@@ -44,6 +57,7 @@ class Diagnosis {
   Diagnosis(const FuzzOptions& options, TrialPool& trials) : options_(options), trials_(trials), start_(Clock::now()) {}
 
   std::vector<Failure> of(const Tally& tally) {
+    const ScopedCutoff cutoff(last_moment());
     std::vector<Lead> leads;
     for (uint32_t feature_count = 0; feature_count <= kFeatureCount; ++feature_count) {
       const size_t known = leads.size();
@@ -52,7 +66,7 @@ class Diagnosis {
         if (sighting.best.feature_count == feature_count && !is_explained(lead, leads)) leads.push_back(lead);
       }
       for_each_index(leads.size() - known, trials_.threads(), [&](uint32_t thread, uint64_t index) {
-        descend(leads[known + index], trials_.of(thread));
+        unless_cut_off([&] { descend(leads[known + index], trials_.of(thread)); });
         return true;
       });
     }
@@ -60,16 +74,36 @@ class Diagnosis {
 
     std::vector<Failure> failures(leads.size());
     for_each_index(leads.size(), trials_.threads(), [&](uint32_t thread, uint64_t index) {
-      failures[index] = finish(leads[index], trials_.of(thread));
+      failures[index] = finish(leads[index], thread);
       return true;
     });
-    return without_repeats(std::move(failures));
+    failures = without_repeats(std::move(failures));
+    count_cases(tally, failures);
+    return failures;
   }
 
  private:
-  // Shrinking gets a moment even when the time is up, since its first steps gain the most.
+  // Shrinking gets a moment even when the time is up, since its first steps gain the most. So does trying its result
+  // again in a new process.
+  static constexpr auto kGrace = std::chrono::seconds(2);
+
+  std::optional<Clock::time_point> last_moment() const {
+    if (options_.interrupted != nullptr && options_.interrupted->load()) return start_ + 2 * kGrace;
+    return options_.deadline.transform(
+        [&](Clock::time_point end) { return std::max(end, start_ + kGrace) + 2 * kGrace; });
+  }
+
+  // Returns whether `work` got to its end.
+  static bool unless_cut_off(const auto& work) {
+    try {
+      work();
+      return true;
+    } catch (const CutOff&) {
+      return false;
+    }
+  }
+
   bool is_out_of_time() const {
-    constexpr auto kGrace = std::chrono::seconds(2);
     const bool is_over = (options_.interrupted != nullptr && options_.interrupted->load()) ||
                          (options_.deadline && Clock::now() > *options_.deadline);
     return is_over && Clock::now() > start_ + kGrace;
@@ -92,7 +126,7 @@ class Diagnosis {
   }
 
   void shrink_lead(Lead& lead, const Trial& trial, uint32_t detours) const {
-    const auto still_fails = [&](const Graph& graph) { return fails(lead, {graph, lead.smallest.streams}, trial); };
+    const auto still_fails = [&](const Graph& graph) { return fails(lead, lead.smallest.with(graph), trial); };
     const auto must_stop = [&] { return lead.budget.is_spent() || is_out_of_time(); };
     lead.smallest.graph = shrink(lead.smallest.graph, still_fails, detours, must_stop);
     if (detours == 0) lead.is_minimal = !must_stop();
@@ -105,9 +139,11 @@ class Diagnosis {
       lead.recurs = fails(lead, lead.smallest, trial);
       if (lead.recurs) break;
     }
+    lead.is_retried = true;
     if (!lead.recurs) return;
     // On the default stream count, the graph alone reproduces the failure.
-    const Case usual = {lead.smallest.graph};
+    Case usual = lead.smallest;
+    usual.streams = Case().streams;
     if (!options_.cases.generator.streams && lead.smallest.streams != usual.streams && fails(lead, usual, trial)) {
       lead.smallest = usual;
     }
@@ -127,34 +163,43 @@ class Diagnosis {
     leads = std::move(kept);
   }
 
-  Failure finish(Lead lead, const Trial& trial) const {
-    Failure failure{.symptoms = {lead.symptom}, .origin = lead.origin->index, .cases = lead.sighting->cases};
-    const Case original = options_.cases.at(failure.origin);
-    std::vector<Case> candidates;
-    if (lead.recurs) {
-      if (const uint32_t detours = ShrinkBudget::detours_for(lead.symptom)) shrink_lead(lead, trial, detours);
-      candidates = {{renumbered(lead.smallest.graph), lead.smallest.streams}, lead.smallest, original};
-    }
-    // What is reported must fail on its own, not because of the cases before it.
+  // What is reported must fail on its own, not because of the cases before it.
+  bool confirm(Lead lead, uint32_t thread, Failure& failure) const {
+    if (const uint32_t detours = ShrinkBudget::detours_for(lead.symptom))
+      shrink_lead(lead, trials_.of(thread), detours);
+    std::vector<Case> candidates = {lead.smallest.with(renumbered(lead.smallest.graph)), lead.smallest,
+                                    failure.smallest};
+    if (lead.smallest.is_asked_twice)
+      candidates.insert(candidates.begin(), {candidates[0].graph, lead.smallest.streams});
     for (const Case& candidate : candidates) {
       failure.report = trials_.fresh()(candidate, {});
       if (!shows(failure.report, lead.symptom)) continue;
       std::ranges::stable_partition(failure.report.findings,
-                                    [&](const Finding& finding) { return symptom_of(finding) == lead.symptom; });
+                                    [&](const Finding& finding) { return Symptom::of(finding) == lead.symptom; });
       failure.smallest = candidate;
       failure.is_minimal = lead.is_minimal && !is_smaller(lead.smallest.graph, candidate.graph);
       failure.needs = needs_of(candidate.graph);
-      return failure;
+      return true;
     }
-    failure.recurs = false;
-    failure.smallest = original;
-    failure.report = {.schedule = {.graph = original.graph}};
-    const FindingKind kind = kind_in(lead.symptom);
+    return false;
+  }
+
+  Failure finish(const Lead& lead, uint32_t thread) const {
+    Failure failure{.smallest = options_.cases.at(lead.origin->index),
+                    .symptoms = {lead.symptom},
+                    .origin = lead.origin->index,
+                    .recurs = false};
+    failure.is_cut_off =
+        !unless_cut_off([&] { failure.recurs = lead.recurs && confirm(lead, thread, failure); }) || !lead.is_retried;
+    if (failure.recurs) return failure;
+
+    failure.report = {.schedule = {.graph = failure.smallest.graph}};
     // Only these kinds can do without the schedule that showed them.
-    const bool is_of_a_process = kind >= FindingKind::kCrash;
-    failure.report.add({.kind = is_of_a_process ? kind : FindingKind::kMismatch,
-                        .detail = is_of_a_process ? lead.origin->seen
-                                                  : "one run showed " + lead.origin->seen + ", and the next did not"});
+    const bool is_of_a_process = lead.symptom.leaves_no_schedule() || lead.symptom.kind == FindingKind::kMismatch;
+    const std::string seen =
+        "one run showed " + lead.origin->seen + (failure.is_cut_off ? "" : ", and the next did not");
+    failure.report.add({.kind = is_of_a_process ? lead.symptom.kind : FindingKind::kMismatch,
+                        .detail = is_of_a_process ? lead.origin->seen : seen});
     return failure;
   }
 
@@ -167,7 +212,7 @@ class Diagnosis {
     });
     std::vector<Failure> kept;
     for (Failure& failure : failures) {
-      const std::string& symptom = failure.symptoms.front();
+      const Symptom symptom = failure.symptoms.front();
       const auto same = std::ranges::find_if(kept, [&](const Failure& other) {
         if (!failure.recurs && !other.recurs)
           return other.origin == failure.origin || std::ranges::contains(other.symptoms, symptom);
@@ -179,7 +224,6 @@ class Diagnosis {
         kept.push_back(std::move(failure));
       } else if (!std::ranges::contains(same->symptoms, symptom)) {
         same->symptoms.push_back(symptom);
-        same->cases = std::max(same->cases, failure.cases);
       }
     }
     return kept;
@@ -193,8 +237,8 @@ class Diagnosis {
 }  // namespace
 
 std::string Failure::title() const {
-  const std::string names = fmt::format("{}", fmt::join(symptoms, ", "));
-  if (!recurs) return names + " (did not recur)";
+  const std::string names = fmt::format("{}", fmt::join(symptoms | std::views::transform(&Symptom::text), ", "));
+  if (!recurs) return names + (is_cut_off ? " (not tried again)" : " (did not recur)");
   return needs == FeatureSet() ? names : fmt::format("{} (needs {})", names, needs.text());
 }
 

@@ -21,9 +21,10 @@ constexpr size_t kMaxLine = 1500;
 
 std::string example_text(const Case& example, const Report& report) {
   const Graph& graph = example.graph;
-  std::string text = fmt::format(
-      "  graph     {} ({}, {}, {})\n", graph.size() == 0 ? "empty" : printable(graph_text(graph), kMaxLine),
-      counted(graph.size(), "node"), counted(graph.distinct_edge_count(), "edge"), counted(example.streams, "stream"));
+  std::string text =
+      fmt::format("  graph     {} ({}, {}, {})\n", graph.size() == 0 ? "empty" : printable(graph_text(graph), kMaxLine),
+                  counted(graph.size(), "node"), counted(graph.distinct_edge_count(), "edge"),
+                  counted(example.streams, "stream") + (example.is_asked_twice ? ", asked twice" : ""));
   if (!report.schedule.ops.empty())
     text += fmt::format("  schedule  {}\n", printable(ops_text(report.schedule), kMaxLine));
   if (report.findings.empty()) return text;
@@ -35,6 +36,11 @@ std::string example_text(const Case& example, const Report& report) {
     text += fmt::format("  also      {}\n", printable(others, kMaxLine));
   }
   return text;
+}
+
+bool fits_in_a_command(const Case& example) {
+  constexpr uint32_t kMaxNodes = 40;
+  return !example.is_asked_twice && example.graph.flat().size() <= kMaxNodes;
 }
 
 std::string check_command(const Case& example, std::string_view options) {

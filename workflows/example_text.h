@@ -12,8 +12,8 @@ namespace fenceline {
 // Indented lines: the graph, its schedule, the first finding in full and the others by name.
 std::string example_text(const Case& example, const Report& report);
 
-// Past this, a graph is better read from a file.
-inline constexpr uint32_t kMaxNodesInACommand = 40;
+// A large graph is better read from a file, and `check` asks only once.
+bool fits_in_a_command(const Case& example);
 
 // A shell command that judges the graph again. `options` are those of `fenceline check`.
 std::string check_command(const Case& example, std::string_view options);

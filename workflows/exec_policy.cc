@@ -28,11 +28,19 @@ std::string request_for(const Graph& graph, const PolicyOptions& options) {
   return line;
 }
 
+// Ten seconds for the usual sizes of a property run, and more in step with the size for the few that are larger.
+milliseconds default_timeout(const Graph& graph) {
+  constexpr uint32_t kUsualNodes = 300;
+  return std::chrono::seconds(10) * std::clamp(graph.size() / kUsualNodes, 1U, 10U);
+}
+
 class ExecPolicy final : public Policy {
  public:
-  explicit ExecPolicy(ExecOptions options) : options_(std::move(options)) {}
+  explicit ExecPolicy(ExecOptions options)
+      : options_(std::move(options)), patience_(milliseconds(0), options_.hurries_after_a_hang) {}
 
   Plan plan(const Graph& graph, const PolicyOptions& options) override {
+    patience_.set_timeout(options_.timeout.value_or(default_timeout(graph)));
     const std::string answer = ask(request_for(graph, options));
     // After a line that is not JSON, or one too many, the next line may not be the next answer.
     bool is_in_step = false;
@@ -40,9 +48,7 @@ class ExecPolicy final : public Policy {
       const JsonDocument document(Source("answer", answer));
       if (process_->has_unread_output()) throw InputError("one graph was answered with more than one line");
       is_in_step = true;
-      Schedule schedule = ops_from_json(document.root(), graph);
-      schedule.launch_stream = schedule.launch_stream.value_or(0);
-      return {.schedule = std::move(schedule)};
+      return plan_from_json(document.root(), graph);
     } catch (const InputError& error) {
       if (!is_in_step) process_.reset();
       throw PolicyFailure(FindingKind::kRejected,
@@ -51,13 +57,6 @@ class ExecPolicy final : public Policy {
   }
 
  private:
-  milliseconds patience() const {
-    // Until it has answered once, nothing says how long it needs.
-    const uint32_t full_waits = slowest_ ? 1 : 3;
-    if (!options_.hurries_after_a_hang || hangs_ < full_waits) return options_.timeout;
-    return std::min(options_.timeout, milliseconds(50) + 4 * slowest_.value_or(milliseconds(0)));
-  }
-
   std::string ask(const std::string& request) {
     const auto start = steady_clock::now();
     if (!process_) {
@@ -65,10 +64,12 @@ class ExecPolicy final : public Policy {
       process_.emplace(Command{.arguments = {"bash", "--norc", "-c", options_.command}, .keep_errors = true});
     }
     try {
-      std::string answer = process_->ask(request, patience());
-      slowest_ =
-          std::max(slowest_.value_or(milliseconds(0)), std::chrono::ceil<milliseconds>(steady_clock::now() - start));
+      std::string answer = process_->ask(request, patience_.timeout(request.size()));
+      patience_.note_answer(request.size(), steady_clock::now() - start);
       return answer;
+    } catch (const CutOff&) {
+      process_.reset();
+      throw;
     } catch (const PolicyFailure& failure) {
       const std::string last_words = printable(process_->last_error_line());
       process_.reset();
@@ -78,12 +79,12 @@ class ExecPolicy final : public Policy {
 
   [[noreturn]] void report(const Finding& finding, const std::string& last_words) {
     for (const int status : {126, 127}) {
-      if (slowest_ || finding.detail != describe_exit(W_EXITCODE(status, 0))) continue;
+      if (patience_.has_had_an_answer() || finding.detail != describe_exit(W_EXITCODE(status, 0))) continue;
       throw InputError(fmt::format("cannot run the policy {}: {}", in_quotes(options_.command), last_words));
     }
     std::string detail = "the program " + finding.detail;
     if (finding.kind == FindingKind::kTimeout) {
-      ++hangs_;
+      patience_.note_hang();
       detail += " (an answer must end in a newline, and be flushed)";
     }
     if (!last_words.empty()) detail += "; its standard error ended with: " + last_words;
@@ -92,9 +93,7 @@ class ExecPolicy final : public Policy {
 
   ExecOptions options_;
   std::optional<LineProcess> process_;
-  // Of its answers, the time to start it included.
-  std::optional<milliseconds> slowest_;
-  uint32_t hangs_ = 0;
+  Patience patience_;
 };
 
 }  // namespace

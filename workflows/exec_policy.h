@@ -8,6 +8,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "model/policy.h"
@@ -17,9 +18,9 @@ namespace fenceline {
 struct ExecOptions {
   // For bash.
   std::string command;
-  std::chrono::milliseconds timeout = std::chrono::seconds(10);
-  // A program that hangs on every other graph would make a run last hours. With this, once it has hung for the whole
-  // time-out, it gets only a few times as long as its slowest answer took. Confirm such a hang with a new policy.
+  // Absent: ten seconds, and for a large graph up to ten times that.
+  std::optional<std::chrono::milliseconds> timeout;
+  // See Patience, in process.h.
   bool hurries_after_a_hang = false;
 };
 

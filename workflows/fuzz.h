@@ -14,7 +14,6 @@
 
 namespace fenceline {
 
-inline constexpr uint64_t kDefaultCases = 2000;
 inline constexpr uint64_t kEndless = std::numeric_limits<uint64_t>::max();
 
 // Which cases a run consists of.
@@ -45,13 +44,15 @@ struct Failure {
   Case smallest;
   // Of `smallest`. Findings of the first symptom come first.
   Report report;
-  std::vector<std::string> symptoms;
+  std::vector<Symptom> symptoms;
   // What the graph has besides plain kernels.
   FeatureSet needs;
-  // The case that it was shrunk from, and how many cases were like it.
+  // The case that it was shrunk from, and how many cases it accounts for. A case may show several failures.
   uint64_t origin = 0;
   uint64_t cases = 0;
   bool recurs = true;
+  // The run ended before it could be tried again. It then counts as not recurring.
+  bool is_cut_off = false;
   // False if shrinking ran out of time or budget, or its result failed only after other cases.
   bool is_minimal = false;
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "formats/hip_program.h"
 #include "formats/json.h"
@@ -23,13 +24,17 @@ std::string replay_command(const FuzzRun& run, uint64_t index) {
 std::string failure_text(const FuzzRun& run, const Failure& failure) {
   std::string text = fmt::format("{}, in {}\n", failure.title(), counted(failure.cases, "case"));
   text += example_text(failure.smallest, failure.report);
+  if (failure.is_cut_off) {
+    text += "  The run ended before this graph could be shrunk and tried again.\n";
+    return text + fmt::format("  replay    {}\n", replay_command(run, failure.origin));
+  }
   if (!failure.recurs) {
     text += "  This graph passed when it was tried again, so the failure depends on earlier cases or on chance.\n";
     return text + fmt::format("  replay    {} --cases {} --jobs 1\n", run.command, failure.origin + 1);
   }
   if (!failure.is_minimal) text += "  Shrinking was cut short, so a smaller graph may show this too.\n";
   text += fmt::format("  replay    {}\n", replay_command(run, failure.origin));
-  if (!run.against && failure.smallest.graph.flat().size() <= kMaxNodesInACommand) {
+  if (!run.against && fits_in_a_command(failure.smallest)) {
     const std::string on = run.setup.on == Venue::kSim ? "" : fmt::format(" --on {}", to_string(run.setup.on));
     text += fmt::format("  or just   {}\n", check_command(failure.smallest, run.judging_options + on));
   }
@@ -81,6 +86,13 @@ std::vector<std::string> notes(const FuzzRun& run, const FuzzResult& result) {
                            (run.planned_cases == kEndless ? "" : fmt::format(" of {}", run.planned_cases));
   if (tally.interrupted) lines.push_back("the run was interrupted after " + done);
   if (tally.timed_out) lines.push_back("the time ran out after " + done);
+  if (tally.is_unfinished_proof) lines.emplace_back("not every DAG was run, so nothing is proved of the others");
+  const uint64_t shown =
+      std::ranges::fold_left(result.failures | std::views::transform(&Failure::cases), uint64_t{0}, std::plus());
+  if (shown > tally.faulty_cases) {
+    lines.push_back(fmt::format("some cases show several failures, so the failures' counts add up to {}, not {}", shown,
+                                tally.faulty_cases));
+  }
   if (tally.inconclusive.cases > 0) {
     lines.push_back(fmt::format("{} could not be judged; the first, because {}; replay it with {}",
                                 counted(tally.inconclusive.cases, "case"), printable(tally.inconclusive.first.seen),
@@ -93,7 +105,7 @@ std::vector<std::string> notes(const FuzzRun& run, const FuzzResult& result) {
 
 }  // namespace
 
-std::string FuzzRun::subject() const {
+std::string FuzzRun::subject(bool is_whole) const {
   std::string text = describe_policy(policy, setup);
   const char* device = setup.on == Venue::kGpu ? "real GPU" : "virtual GPU";
   if (against) {
@@ -104,7 +116,8 @@ std::string FuzzRun::subject() const {
     text += " on the simulator";
     if (setup.on != Venue::kSim) text += fmt::format(" and {} ({})", describe_runtime(setup), device);
   }
-  text += is_exhaustive ? ", every DAG" : fmt::format(", seed {}", seed);
+  text += is_exhaustive ? (is_whole && planned_cases > 1 ? ", every DAG" : ", some of the DAGs")
+                        : fmt::format(", seed {}", seed);
   return shard ? text + fmt::format(", shard {}/{}", shard->index, shard->count) : text;
 }
 
@@ -122,7 +135,7 @@ std::string fuzz_text(const FuzzRun& run, const FuzzResult& result) {
           : fmt::format("{} in {}", counted(result.failures.size(), "failure"), result.tally.faulty_cases);
   return text + fmt::format("{}: {} {} {}: {}\n", to_string(result.verdict()), found,
                             result.failures.empty() ? "in" : "of", counted(result.tally.coverage.cases, "case"),
-                            run.subject());
+                            run.subject(!result.tally.is_unfinished_proof));
 }
 
 std::string fuzz_json(const FuzzRun& run, const FuzzResult& result) {
@@ -150,12 +163,12 @@ std::string fuzz_json(const FuzzRun& run, const FuzzResult& result) {
 }
 
 std::string keep_failure(const FuzzRun& run, const Failure& failure, const std::filesystem::path& directory) {
-  std::string name = fmt::format("seed{}-case{}-{}", run.seed, failure.origin, failure.symptoms.front());
+  std::string name = fmt::format("seed{}-case{}-{}", run.seed, failure.origin, failure.symptoms.front().text());
   std::ranges::replace(name, ' ', '-');
   const std::filesystem::path folder = directory / name;
   std::filesystem::create_directories(folder);
   write_file(folder / "graph.json", to_json(failure.smallest.graph));
-  write_file(folder / "report.txt", run.subject() + "\n" + failure_text(run, failure));
+  write_file(folder / "report.txt", run.subject(/*is_whole=*/false) + "\n" + failure_text(run, failure));
   const Report& report = failure.report;
   if (!report.schedule.ops.empty()) write_file(folder / "schedule.json", to_json(report.schedule));
   write_file(folder / "repro.cpp", hip_program(run, failure));

@@ -26,7 +26,8 @@ struct FuzzRun {
   std::string identity;
 
   // As in "segmented on the simulator and ROCm 6.3.3 (virtual GPU), seed 1".
-  std::string subject() const;
+  // Unless `is_whole`, it does not claim every DAG.
+  std::string subject(bool is_whole) const;
 };
 
 std::string fuzz_text(const FuzzRun& run, const FuzzResult& result);

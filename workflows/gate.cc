@@ -2,161 +2,152 @@
 
 #include <algorithm>
 #include <map>
+#include <mutex>
+#include <ranges>
 
 #include "proptests/shrink.h"
 
 namespace fenceline {
 namespace {
 
-constexpr CheckOptions kCostsOnly = {.explain = false, .name_redundant_waits = false};
-
-std::vector<std::string> difference(std::span<const std::string> these, std::span<const std::string> those) {
-  std::vector<std::string> rest;
-  std::ranges::set_difference(these, those, std::back_inserter(rest));
-  return rest;
-}
-
-std::vector<Regression> find_regressions(std::span<const GatedGraph> graphs, const Costs& tolerance) {
-  std::map<std::pair<std::optional<Metric>, std::string>, std::vector<size_t>> groups;
-  for (size_t index = 0; index < graphs.size(); ++index) {
-    const GatedGraph& graph = graphs[index];
-    for (const std::string& fault : graph.new_faults()) {
-      std::vector<size_t>& group = groups[{std::nullopt, std::string(symptom_in(fault))}];
-      if (group.empty() || group.back() != index) group.push_back(index);
-    }
-    for (const Metric metric : kMetrics) {
-      if (graph.is_comparable() && is_worse(metric, graph.before->costs, graph.now->costs, tolerance)) {
-        groups[{metric, ""}].push_back(index);
-      }
-    }
-  }
-  std::vector<Regression> regressions;
-  for (auto& [key, group] : groups) {
-    std::ranges::stable_sort(group, is_smaller, [&](size_t index) { return graphs[index].graph; });
-    regressions.push_back({.metric = key.first, .symptom = key.second, .graphs = std::move(group)});
-  }
-  return regressions;
-}
-
 class RegressionShrinker {
  public:
-  RegressionShrinker(Regression& regression, const GateResult& result, uint32_t streams, const Trial& trial)
-      : regression_(regression),
-        result_(result),
-        example_(result.graphs[regression.graphs.front()]),
-        streams_(streams),
-        trial_(trial) {}
+  RegressionShrinker(Regression& regression, const GateResult& result, const Gauge& gauge, TrialPool& trials,
+                     uint32_t thread)
+      : regression_(regression), result_(result), gauge_(gauge), trials_(trials), trial_(trials.of(thread)) {}
 
-  void run(std::span<const Reference> references) {
-    choose_reference(references);
-    regression_.smallest = {example_.graph, streams_};
-    if (reference_ || !regression_.metric) {
-      // Without a reference, all that tells a new fault from a known one of the same symptom is its nodes.
-      keeps_nodes_ = !reference_ && is_symptom_known();
-      const auto regresses = [&](const Graph& graph) { return this->regresses(graph); };
-      regression_.smallest.graph = shrink(example_.graph, regresses, ShrinkBudget::detours_for(regression_.symptom),
-                                          [&] { return budget_.is_spent(); });
+  void run(const std::optional<Reference>& reference) {
+    GatedGraph& smallest = regression_.smallest = result_.graphs[regression_.graphs.front()];
+    if (reference && smallest.before) try_reference(*reference);
+    // A symptom that the baseline has nowhere is new on any graph. All else needs the old scheduler to be told apart.
+    regression_.is_shrunk = regression_.reference_fits || (!regression_.metric && !is_symptom_known());
+    if (regression_.is_shrunk) {
+      const Case original = smallest.tried;
+      const auto regresses = [&](const Graph& graph) { return is_regression(measured(original.with(graph))); };
+      const uint32_t detours = regression_.metric ? kDefaultDetours : ShrinkBudget::detours_for(regression_.symptom);
+      Case shrunk = original.with(shrink(original.graph, regresses, detours, [&] { return budget_.is_spent(); }));
+      if (const Case once = {shrunk.graph, shrunk.streams}; shrunk.is_asked_twice && regresses_when_new(once))
+        shrunk = once;
+      if (GatedGraph example = measured(shrunk); is_regression(example)) smallest = std::move(example);
     }
-    regression_.report = trial_(regression_.smallest, {});
-    const Outcome before = outcome_by(reference_, regression_.smallest.graph);
-    regression_.reference_costs = before.costs;
-    std::ranges::stable_partition(regression_.report.findings, [&](const Finding& finding) {
-      return is_the_new_fault(fault_text(regression_.report.schedule, finding), before);
-    });
+    regression_.report = with_new_findings_first(gauge_.report(trial_, smallest.tried, /*explains=*/true));
   }
 
  private:
-  Outcome outcome_by(const Trial& trial, const Graph& graph) {
-    if (!trial) return {};
-    const Report report = trial({graph, streams_}, kCostsOnly);
+  Outcome outcome_by(const Trial& trial, const Case& tried, const std::optional<Outcome>& before) {
+    const Report report = gauge_.report(trial, tried);
     budget_.charge(report);
-    return Outcome::of(report);
+    return gauge_.outcome(report, before);
   }
 
-  bool is_worse(const Outcome& before, const Outcome& now) const {
-    return fenceline::is_worse(*regression_.metric, before.costs, now.costs, result_.tolerance);
+  bool gives_the_baseline(const Trial& trial, const GatedGraph& graph) {
+    if (!graph.before) return true;
+    const Outcome outcome = outcome_by(trial, graph.tried, graph.before);
+    const auto is_same = [&](Metric metric) { return outcome.costs[metric] == graph.before->costs[metric]; };
+    return outcome.faults == graph.before->faults &&
+           (!graph.has_steady_costs || std::ranges::all_of(result_.rules.metrics, is_same));
   }
 
-  void choose_reference(std::span<const Reference> references) {
-    for (const Reference& reference : references) {
-      if (!example_.before || (reference.is_stand_in && !regression_.metric)) continue;
-      try {
-        const Trial trial = reference.make();
-        const Outcome outcome = outcome_by(trial, example_.graph);
-        const bool fits = reference.is_stand_in
-                              ? !is_worse(*example_.before, outcome) && is_worse(outcome, *example_.now)
-                              : outcome == *example_.before;
-        if (!fits) continue;
-        reference_ = trial;
-        regression_.reference = reference.name;
-        return;
-      } catch (const Undecided&) {
-        // The runtime that wrote the baseline is not on this machine.
-        continue;
-      }
+  void try_reference(const Reference& reference) {
+    // Two schedulers may well agree on one small graph.
+    constexpr size_t kTriedGraphs = 8;
+    try {
+      const Trial trial = reference.make();
+      regression_.reference = reference.name;
+      regression_.reference_fits =
+          std::ranges::all_of(regression_.graphs | std::views::take(kTriedGraphs),
+                              [&](size_t index) { return gives_the_baseline(trial, result_.graphs[index]); });
+      if (regression_.reference_fits) reference_ = trial;
+    } catch (const Undecided&) {
+      // The runtime that wrote the baseline is not on this machine.
+      regression_.reference.clear();
     }
   }
 
   bool is_symptom_known() const {
     return std::ranges::any_of(result_.graphs, [&](const GatedGraph& graph) {
-      return graph.before && std::ranges::contains(graph.before->faults, regression_.symptom, symptom_in);
+      return graph.before && std::ranges::contains(graph.before->faults, regression_.symptom, &Fault::symptom);
     });
   }
 
-  bool is_the_new_fault(const std::string& fault, const Outcome& before) const {
-    if (symptom_in(fault) != regression_.symptom) return false;
-    return keeps_nodes_ ? std::ranges::binary_search(new_faults_, fault)
-                        : !std::ranges::binary_search(before.faults, fault);
+  GatedGraph measured(const Case& tried) {
+    GatedGraph graph{.tried = tried, .now = outcome_by(trial_, tried, std::nullopt)};
+    const bool may_regress =
+        regression_.metric || std::ranges::contains(graph.now->faults, regression_.symptom, &Fault::symptom);
+    if (reference_ && may_regress) graph.before = outcome_by(reference_, tried, std::nullopt);
+    return graph;
   }
 
-  bool regresses(const Graph& graph) {
-    const Outcome now = outcome_by(trial_, graph);
-    if (!regression_.metric && !std::ranges::contains(now.faults, regression_.symptom, symptom_in)) return false;
-    const Outcome before = outcome_by(reference_, graph);
-    if (now.undecided || before.undecided) return false;
-    // A schedule that was never made costs nothing, which is no standard to hold another to.
-    if (regression_.metric) return before.costs[Metric::kStreams] > 0 && is_worse(before, now);
-    return std::ranges::any_of(now.faults, [&](const std::string& fault) { return is_the_new_fault(fault, before); });
+  bool regresses_when_new(const Case& tried) {
+    GatedGraph graph = measured(tried);
+    graph.now = outcome_by(trials_.fresh(), tried, std::nullopt);
+    return is_regression(graph);
+  }
+
+  bool is_regression(const GatedGraph& graph) const {
+    if (graph.before && graph.before->undecided) return false;
+    if (regression_.metric) return result_.rules.is_worse(*regression_.metric, graph);
+    return std::ranges::contains(graph.new_faults(), regression_.symptom, &Fault::symptom);
+  }
+
+  // The report, or one that it masks, whichever shows the regression.
+  Report with_new_findings_first(Report report) const {
+    if (regression_.metric) return report;
+    const std::vector<Fault> new_faults = regression_.smallest.new_faults();
+    const auto is_new = [&](const Finding& finding) {
+      return Symptom::of(finding) == regression_.symptom &&
+             std::ranges::binary_search(new_faults, Fault::of(report.schedule, finding));
+    };
+    if (std::ranges::any_of(report.findings, is_new) || report.masked.empty()) {
+      std::ranges::stable_partition(report.findings, is_new);
+      return report;
+    }
+    const auto masked =
+        std::ranges::find_if(report.masked, [&](const Report& other) { return shows(other, regression_.symptom); });
+    return masked == report.masked.end() ? report : with_new_findings_first(*masked);
   }
 
   Regression& regression_;
   const GateResult& result_;
-  const GatedGraph& example_;
-  const std::vector<std::string> new_faults_ = example_.new_faults();
-  uint32_t streams_;
+  const Gauge& gauge_;
+  const TrialPool& trials_;
   const Trial& trial_;
   Trial reference_;
-  bool keeps_nodes_ = false;
   ShrinkBudget budget_;
 };
 
 }  // namespace
 
-std::vector<std::string> GatedGraph::new_faults() const {
-  if (!now) return {};
-  return before ? difference(now->faults, before->faults) : now->faults;
+Report Gauge::report(const Trial& trial, const Case& tried, bool explains) const {
+  const CheckOptions options{.explain = explains, .name_redundant_waits = false, .looks_behind_faults = !is_format_1_};
+  return tried.doubts.empty() ? patiently(trial, tried, options) : trial(tried, options);
 }
 
-std::vector<std::string> GatedGraph::fixed_faults() const {
-  // A scheduler that gives no schedule has fixed nothing.
-  const bool has_schedule = now && !now->undecided && (now->faults.empty() || now->costs[Metric::kStreams] > 0);
-  return before && has_schedule ? difference(before->faults, now->faults) : std::vector<std::string>();
+Outcome Gauge::outcome(const Report& report, const std::optional<Outcome>& before) const {
+  Outcome outcome = Outcome::of(report, timing_);
+  if (!is_format_1_ || !before) return outcome;
+  // What the first format could not record is not new just because it is missing there.
+  const auto is_unrecordable = [&](const Fault& fault) {
+    const auto& [needs_relaunch, kind, aspect] = fault.symptom;
+    if (aspect == Symptom::Aspect::kStreams) return outcome.costs[Metric::kStreams] <= before->costs[Metric::kStreams];
+    const bool was_masked =
+        needs_relaunch && !std::ranges::all_of(before->faults, &Symptom::needs_relaunch, &Fault::symptom);
+    return aspect == Symptom::Aspect::kAcquire || was_masked;
+  };
+  std::erase_if(outcome.faults, is_unrecordable);
+  return outcome;
 }
 
-bool is_worse(Metric metric, const Costs& before, const Costs& now, const Costs& tolerance) {
-  constexpr double kRounding = 1e-6;
-  const double slack = before[metric] * tolerance[metric] / 100 + kRounding;
-  if (now[metric] > before[metric] + slack) return true;
-  return metric == Metric::kStreams && now[metric] < before[metric] - slack &&
-         is_worse(Metric::kMakespan, before, now, tolerance);
-}
-
-void measure(std::span<GatedGraph> graphs, uint32_t streams, Shard shard, TrialPool& trials,
-             const std::function<bool(const GatedGraph&)>& wanted) {
-  for_each_index(shard.size(graphs.size()), trials.threads(), [&](uint32_t thread, uint64_t position) {
-    GatedGraph& graph = graphs[shard.at(position)];
-    if (wanted(graph)) graph.now = Outcome::of(patiently(trials.of(thread), {graph.graph, streams}, kCostsOnly));
-    return true;
+void measure(std::span<GatedGraph> graphs, const Gauge& gauge, TrialPool& trials, const Measuring& how) {
+  std::mutex mutex;
+  for_each_index(how.shard.size(graphs.size()), trials.threads(), [&](uint32_t thread, uint64_t position) {
+    GatedGraph& graph = graphs[how.shard.at(position)];
+    graph.now = gauge.outcome(gauge.report(trials.of(thread), graph.tried), graph.before);
+    const bool is_new_hang = graph.now->has(FindingKind::kTimeout) && !graph.new_faults().empty();
+    if (is_new_hang && how.confirms_hangs)
+      graph.now = gauge.outcome(gauge.report(trials.fresh(), graph.tried), graph.before);
+    const std::scoped_lock lock(mutex);
+    return !how.on_measured || how.on_measured(graph);
   });
 }
 
@@ -167,15 +158,31 @@ Verdict GateResult::verdict() const {
   return is_open ? Verdict::kInconclusive : Verdict::kOk;
 }
 
-GateResult hold_to_baseline(std::vector<GatedGraph> graphs, const Costs& tolerance, uint32_t streams, TrialPool& trials,
-                            std::span<const Reference> references) {
-  GateResult result{.graphs = std::move(graphs), .tolerance = tolerance};
-  result.regressions = find_regressions(result.graphs, tolerance);
+std::vector<Regression> find_regressions(std::span<const GatedGraph> graphs, const CostRules& rules) {
+  std::map<std::pair<std::optional<Metric>, Symptom>, std::vector<size_t>> groups;
+  for (size_t index = 0; index < graphs.size(); ++index) {
+    for (const Fault& fault : graphs[index].new_faults()) {
+      std::vector<size_t>& group = groups[{std::nullopt, fault.symptom}];
+      if (group.empty() || group.back() != index) group.push_back(index);
+    }
+    for (const Metric metric : rules.metrics) {
+      if (rules.is_worse(metric, graphs[index])) groups[{metric, Symptom()}].push_back(index);
+    }
+  }
+  std::vector<Regression> regressions;
+  for (auto& [key, group] : groups) {
+    std::ranges::stable_sort(group, is_smaller, [&](size_t index) { return graphs[index].tried.graph; });
+    regressions.push_back({.metric = key.first, .symptom = key.second, .graphs = std::move(group)});
+  }
+  return regressions;
+}
+
+void shrink_regressions(GateResult& result, const Gauge& gauge, TrialPool& trials,
+                        const std::optional<Reference>& reference) {
   for_each_index(result.regressions.size(), trials.threads(), [&](uint32_t thread, uint64_t index) {
-    RegressionShrinker(result.regressions[index], result, streams, trials.of(thread)).run(references);
+    RegressionShrinker(result.regressions[index], result, gauge, trials, thread).run(reference);
     return true;
   });
-  return result;
 }
 
 }  // namespace fenceline

@@ -1,71 +1,86 @@
-// The regression gate holds a scheduler to a baseline, graph by graph.
-//
-// A fault is known only if the baseline has that very finding on that very graph, so known faults hide no new one.
-// Costs are compared where the faults are the same as before: a fix may well need another wait.
+// The regression gate holds a scheduler to a baseline, graph by graph, and shrinks an example of each regression.
+// gate_rules.h says what one is.
 #pragma once
 
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
 #include "workflows/baseline.h"
+#include "workflows/gate_rules.h"
 #include "workflows/parallel.h"
 #include "workflows/trial.h"
 
 namespace fenceline {
 
-struct GatedGraph {
-  // "case 17", or the path of the user's file.
-  std::string name;
-  Graph graph;
-  // Absent for a graph that the baseline does not have. Any fault on it is new.
-  std::optional<Outcome> before;
-  // Absent if another shard has it, or the policy does not take its kinds of node.
-  std::optional<Outcome> now;
-  bool is_own = true;
+// Judges a case so that the result can stand beside a baseline's: with its timing, and by what its format records.
+class Gauge {
+ public:
+  explicit Gauge(const Baseline& baseline) : timing_(baseline.options.timing), is_format_1_(baseline.is_format_1) {}
 
-  std::vector<std::string> new_faults() const;
-  std::vector<std::string> fixed_faults() const;
-  bool is_comparable() const { return before && now && !now->undecided && before->faults == now->faults; }
+  Report report(const Trial& trial, const Case& tried, bool explains = false) const;
+  // `before` is the baseline's outcome for the same graph, if it has one.
+  Outcome outcome(const Report& report, const std::optional<Outcome>& before) const;
+
+ private:
+  Timing timing_;
+  bool is_format_1_;
 };
 
-// More of a metric is worse. Fewer streams are worse too, if the makespan is: that is parallelism lost.
-bool is_worse(Metric metric, const Costs& before, const Costs& now, const Costs& tolerance);
+struct Measuring {
+  Shard shard;
+  // The trials hurry after a hang, so a hang that the baseline lacks is tried again with the whole time-out.
+  bool confirms_hangs = false;
+  // Called by one thread at a time, after each graph. Returns whether to go on.
+  std::function<bool(const GatedGraph&)> on_measured;
+};
 
-// Fills in `now` for the shard's share of the graphs that `wanted` accepts.
-void measure(std::span<GatedGraph> graphs, uint32_t streams, Shard shard, TrialPool& trials,
-             const std::function<bool(const GatedGraph&)>& wanted);
+// Fills in `now` for the shard's share of the graphs.
+void measure(std::span<GatedGraph> graphs, const Gauge& gauge, TrialPool& trials, const Measuring& how);
 
-// A baseline has nothing on the graphs that shrinking tries, so they need a policy to be compared with.
+// A baseline has nothing on the graphs that shrinking tries, so they need a policy to be compared with. It is used only
+// if it gives what the baseline recorded.
 struct Reference {
   std::string name;
   TrialMaker make;
-  // It is right, and is not what wrote the baseline. It may speak for the baseline's costs where it does as well.
-  bool is_stand_in = false;
 };
 
 // All the graphs that got worse in one way.
 struct Regression {
   // A metric, or else the symptom of new faults.
   std::optional<Metric> metric;
-  std::string symptom;
+  Symptom symptom;
   // Indices of the graphs, smallest graph first. That one is shrunk.
   std::vector<size_t> graphs;
-  Case smallest;
+
+  // With both outcomes if it was shrunk against a reference.
+  GatedGraph smallest;
+  bool is_shrunk = false;
   // Of `smallest`, with the new findings first.
   Report report;
-  // What it was shrunk against, if anything, and that policy's costs on `smallest`.
+  // The name of the reference, if there was one, and whether it did as the baseline says.
   std::string reference;
-  Costs reference_costs;
+  bool reference_fits = false;
 };
 
 struct GateResult {
   std::vector<GatedGraph> graphs;
-  Costs tolerance;
+  CostRules rules;
   std::vector<Regression> regressions;
+  // The options with which `check` judges a graph as this gate did.
+  std::string judging_options;
   std::vector<std::string> notes;
 
   Verdict verdict() const;
 };
 
-// Takes measured graphs, finds the regressions and shrinks each.
-GateResult hold_to_baseline(std::vector<GatedGraph> graphs, const Costs& tolerance, uint32_t streams, TrialPool& trials,
-                            std::span<const Reference> references);
+// Without their examples.
+std::vector<Regression> find_regressions(std::span<const GatedGraph> graphs, const CostRules& rules);
+
+// Gives each of the result's regressions its example.
+void shrink_regressions(GateResult& result, const Gauge& gauge, TrialPool& trials,
+                        const std::optional<Reference>& reference);
 
 }  // namespace fenceline

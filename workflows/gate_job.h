@@ -1,6 +1,9 @@
 // `fenceline gate` from end to end: which graphs it covers, what it takes from the baseline, and what it refuses.
 #pragma once
 
+#include <functional>
+
+#include "formats/read.h"
 #include "workflows/gate.h"
 #include "workflows/policies.h"
 
@@ -10,6 +13,8 @@ namespace fenceline {
 struct GateRequest {
   std::string baseline_path;
   std::string policy;
+  // Otherwise `policy` is just the default one.
+  bool is_policy_named = true;
   // Its stream count and timing are ignored in favour of those below.
   Setup setup;
   uint32_t jobs = 1;
@@ -28,6 +33,11 @@ struct GateRequest {
   std::optional<std::string> against;
   std::optional<Shard> shard;
   std::vector<std::string> merged_paths;
+
+  // For the user's graphs, so that the caller can pass their warnings on.
+  std::function<Document(const std::string&)> read = [](const std::string& path) { return read_document(path); };
+  // Called by one thread at a time, with the graphs done so far and their total.
+  std::function<void(uint64_t done, uint64_t total)> on_progress;
 };
 
 struct GateRun {
@@ -36,12 +46,18 @@ struct GateRun {
   std::string identity;
 };
 
+struct GateUpdate {
+  Baseline baseline;
+  // What the gate would have refused under the baseline as it was. Under none, that is every fault.
+  std::vector<Regression> accepted;
+};
+
 // Throws InputError if the baseline is damaged or is of other graphs.
 GateRun run_gate(const GateRequest& request);
 
 // Writes the baseline and returns it. Leaves the file as it was if that is damaged (InputError) or some graph cannot be
 // judged (Undecided).
-Baseline update_baseline(const GateRequest& request);
+GateUpdate update_baseline(const GateRequest& request);
 
 // The value that a shard hands to a merge.
 void write_gate_state(JsonWriter& json, const GateResult& result);

@@ -13,7 +13,7 @@ std::string gate_markdown(const GateRequest& request, const GateResult& result);
 std::string gate_html(const GateRequest& request, const GateResult& result);
 
 // What --update wrote.
-std::string update_text(const GateRequest& request, const Baseline& baseline);
-std::string update_json(const GateRequest& request, const Baseline& baseline);
+std::string update_text(const GateRequest& request, const GateUpdate& update);
+std::string update_json(const GateRequest& request, const GateUpdate& update);
 
 }  // namespace fenceline

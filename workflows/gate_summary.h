@@ -15,6 +15,9 @@ struct GateSummary {
   Costs total_now;
   size_t graphs = 0;
   size_t known_faults = 0;
+  size_t uncovered_faults = 0;
+  // Graphs on which a known crash, hang or refusal hides the rest.
+  size_t unjudged = 0;
   // Graphs with a fault that is fixed.
   std::vector<const GatedGraph*> fixed;
   // On known faults, fixed ones, savings and graphs that could not be judged.
@@ -24,8 +27,8 @@ struct GateSummary {
 // As in "new fault: unordered entry, on 12 graphs" or "worse makespan, on 3 graphs".
 std::string regression_title(const Regression& regression);
 // What got worse on one graph, as in "unordered entry: @entry>n1" or "makespan 11 -> 41 us (+272.7%)".
-std::string change_text(const Regression& regression, const GatedGraph& graph);
+std::string change_text(const CostRules& rules, const Regression& regression, const GatedGraph& graph);
 // Indented lines: the graphs by name, and the shrunk one.
-std::string regression_text(const GateRequest& request, const GateResult& result, const Regression& regression);
+std::string regression_text(const GateResult& result, const Regression& regression);
 
 }  // namespace fenceline

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/json.h"
 #include "formats/text.h"
 #include "proptests/differential.h"
 #include "proptests/judge.h"
@@ -37,16 +38,21 @@ std::string_view to_string(Venue venue) {
 }
 
 HipOptions hip_options(const Setup& setup) {
+  auto settings = setup.runtime_settings;
+  settings.insert_range(setup.options.settings);
   return {.runtime = setup.runtime,
           .device = setup.on == Venue::kGpu ? HipDevice::kGpu : HipDevice::kVirtual,
-          .timeout = setup.timeout.value_or(HipOptions().timeout)};
+          .timeout = setup.timeout.value_or(HipOptions().timeout),
+          .hurries_after_a_hang = setup.hurries_after_a_hang,
+          .settings = std::move(settings)};
 }
 
 std::unique_ptr<Policy> make_policy(const std::string& name, const Setup& setup) {
   if (name == kHipPolicy) return make_hip_policy(hip_options(setup));
-  if (!is_exec(name)) return std::make_unique<SchedulerPolicy>(builtin_named(name).scheduler);
+  if (!is_exec(name))
+    return std::make_unique<SchedulerPolicy>(builtin_named(name).scheduler, /*has_own_stream_count=*/true);
   return make_exec_policy({.command = name.substr(kExecPrefix.size()),
-                           .timeout = setup.timeout.value_or(ExecOptions().timeout),
+                           .timeout = setup.timeout,
                            .hurries_after_a_hang = setup.hurries_after_a_hang});
 }
 
@@ -61,7 +67,7 @@ TrialMaker trials_of(const std::string& policy, const Setup& setup) {
     const std::shared_ptr<Policy> planner = make_policy(policy, setup);
     const auto backends = std::make_shared<Backends>(setup, policy);
     return [planner, backends, options = setup.options](const Case& tried, const CheckOptions& check) {
-      return judge(*planner, tried.graph, options_for(tried, options), check, backends->all());
+      return judge(*planner, tried, options, check, backends->all());
     };
   };
 }
@@ -102,7 +108,8 @@ std::vector<std::string> unread_settings(std::span<const std::string> policies, 
     const auto reads = [&](const std::string& policy) {
       return policy == kHipPolicy || is_exec(policy) || std::ranges::contains(builtin_named(policy).settings, name);
     };
-    if (std::ranges::none_of(policies, reads)) unread.push_back(name);
+    // A backend's runtime gets them too.
+    if (setup.on == Venue::kSim && std::ranges::none_of(policies, reads)) unread.push_back(name);
   }
   return unread;
 }
@@ -122,7 +129,16 @@ std::string policy_options_text(const std::string& policy, const Setup& setup) {
   std::string text = "--policy " + shell_word(policy);
   if (!setup.runtime.empty()) text += " --runtime " + shell_word(setup.runtime);
   for (const auto& [name, value] : setup.options.settings) text += " --set " + shell_word(name + "=" + value);
+  if (!setup.options.limits_streams) text += " --streams any";
   return text;
+}
+
+std::string timing_option_text(const Timing& timing) {
+  if (timing == Timing::h100()) return "";
+  if (timing == Timing::ideal()) return " --timing ideal";
+  JsonWriter json(JsonLayout::kOneLine);
+  write_timing_fields(json.begin_object(), timing);
+  return fmt::format(" --timing <(echo {})", shell_word(trimmed(std::move(json.end()).finish())));
 }
 
 std::string shell_word(std::string_view text) {

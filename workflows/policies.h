@@ -26,6 +26,8 @@ struct Setup {
   Venue on = Venue::kSim;
   // A version or a path. Empty: the pinned one.
   std::string runtime;
+  // For a real runtime alone, beside the user's own settings.
+  std::map<std::string, std::string> runtime_settings;
   // For one answer of a user's program or a runtime. Each has its own default.
   std::optional<std::chrono::milliseconds> timeout;
   // See ExecOptions.
@@ -68,6 +70,9 @@ std::string describe_runtime(const Setup& setup);
 
 // As in "--policy hip --runtime 7.2.4 --set A=1", quoted for a shell.
 std::string policy_options_text(const std::string& policy, const Setup& setup);
+// What to add to such options, for bash, to get this timing. Empty for the default.
+std::string timing_option_text(const Timing& timing);
+
 std::string shell_word(std::string_view text);
 
 }  // namespace fenceline

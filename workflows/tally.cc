@@ -31,6 +31,12 @@ Sighting read_sighting(JsonValue object) {
   return {object.at("cases").uint64(), read_exemplar(object.at("best")), read_exemplar(object.at("first"))};
 }
 
+Symptom read_symptom(JsonValue place, std::string_view name) {
+  const std::optional<Symptom> symptom = Symptom::named(name);
+  if (!symptom) place.fail("unknown symptom");
+  return *symptom;
+}
+
 }  // namespace
 
 void Sighting::merge(const Sighting& other) {
@@ -51,6 +57,8 @@ void Tally::merge(const Tally& other) {
   coverage.merge(other.coverage);
   faulty_cases += other.faulty_cases;
   for (const auto& [suspect, sighting] : other.sightings) sightings[suspect].merge(sighting);
+  for (const auto& [signature, cases] : other.cases_by_signature) cases_by_signature[signature] += cases;
+  is_unfinished_proof |= other.is_unfinished_proof;
   inconclusive.merge(other.inconclusive);
   timed_out |= other.timed_out;
   interrupted |= other.interrupted;
@@ -60,14 +68,23 @@ void Tally::write(JsonWriter& json) const {
   json.begin_object()
       .field("faulty_cases", faulty_cases)
       .field("timed_out", timed_out)
-      .field("interrupted", interrupted);
+      .field("interrupted", interrupted)
+      .field("unfinished_proof", is_unfinished_proof);
   coverage.write(json.key("limits").list(limits).key("coverage"));
   write_sighting_fields(json.key("inconclusive").begin_object(JsonLayout::kOneLine), inconclusive);
   json.end().key("sightings").begin_array();
   for (const auto& [suspect, sighting] : sightings) {
-    json.begin_object(JsonLayout::kOneLine).field("symptom", suspect.symptom).field("feature", suspect.feature);
+    json.begin_object(JsonLayout::kOneLine)
+        .field("symptom", suspect.symptom.text())
+        .field("feature", to_string(suspect.feature));
     write_sighting_fields(json, sighting);
     json.end();
+  }
+  json.end().key("signatures").begin_array();
+  for (const auto& [signature, cases] : cases_by_signature) {
+    json.begin_object(JsonLayout::kOneLine).field("cases", cases).key("blamed").begin_object();
+    for (const auto& [symptom, features] : signature) json.field(symptom.text(), features.text());
+    json.end().end();
   }
   json.end().end();
 }
@@ -77,11 +94,20 @@ Tally Tally::read(JsonValue object) {
               .faulty_cases = object.at("faulty_cases").uint64(),
               .inconclusive = read_sighting(object.at("inconclusive")),
               .timed_out = object.at("timed_out").boolean(),
-              .interrupted = object.at("interrupted").boolean()};
+              .interrupted = object.at("interrupted").boolean(),
+              .is_unfinished_proof = object.at("unfinished_proof").boolean()};
   for (const JsonValue limit : object.at("limits").items()) tally.add_limit(std::string(limit.string()));
   for (const JsonValue entry : object.at("sightings").items()) {
-    const Suspect suspect = {std::string(entry.at("symptom").string()), std::string(entry.at("feature").string())};
+    const Suspect suspect = {read_symptom(entry, entry.at("symptom").string()),
+                             FeatureSet::parse(entry.at("feature").string()).members().front()};
     tally.sightings[suspect] = read_sighting(entry);
+  }
+  for (const JsonValue entry : object.at("signatures").items()) {
+    Signature signature;
+    for (const auto [name, features] : entry.at("blamed").members()) {
+      signature[read_symptom(features, name)] = FeatureSet::parse(features.string());
+    }
+    tally.cases_by_signature[signature] = entry.at("cases").uint64();
   }
   return tally;
 }

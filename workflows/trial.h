@@ -9,6 +9,7 @@
 #include "model/checker.h"
 #include "proptests/generators.h"
 #include "proptests/shrink.h"
+#include "proptests/symptom.h"
 
 namespace fenceline {
 
@@ -34,8 +35,8 @@ class ShrinkBudget {
   }
   bool is_spent() const { return restarts_ >= 400 || nodes_ >= 5'000'000; }
   // Most detours end where they began, which is not worth a restart each.
-  static uint32_t detours_for(std::string_view symptom) {
-    return symptom == "crash" || symptom == "timeout" ? 0 : kDefaultDetours;
+  static uint32_t detours_for(Symptom symptom) {
+    return symptom.kind == FindingKind::kCrash || symptom.kind == FindingKind::kTimeout ? 0 : kDefaultDetours;
   }
 
  private:

@@ -27,7 +27,7 @@ void generate_schedule_check(benchmark::State& state) {
   uint64_t index = 0;
   for ([[maybe_unused]] const auto step : state) {
     const Report report =
-        judge(policy, case_at(1, index++, kThirtyKernels).graph, {}, CheckOptions::verdict_only(), {});
+        judge(policy, {case_at(1, index++, kThirtyKernels).graph}, {}, CheckOptions::verdict_only(), {});
     if (report.verdict != Verdict::kOk) state.SkipWithError("segmented has a fault");
   }
   state.SetItemsProcessed(state.iterations());

@@ -18,29 +18,48 @@
 namespace {
 
 struct Task {
-  // As JSON, with its quotes.
-  std::string id;
+  // As JSON, without its quotes. Empty for the start or the end of a child graph, which run nothing.
+  std::string path;
   std::vector<size_t> parents;
   std::vector<size_t> children;
   size_t unmet = 0;
+  size_t device = 0;
   size_t stream = 0;
 };
 
-std::vector<Task> read_tasks(simdjson::dom::element graph) {
-  std::vector<Task> tasks;
-  std::map<std::string_view, size_t> index_of;
+void add_edge(std::vector<Task>& tasks, size_t from, size_t to) {
+  tasks[from].children.push_back(to);
+  tasks[to].parents.push_back(from);
+  ++tasks[to].unmet;
+}
+
+// A child node becomes a start, its own nodes and an end. Those go by their path, as in "G/A", and may each be on
+// another device.
+void read_tasks(simdjson::dom::element graph, const std::string& prefix, size_t device, std::vector<Task>& tasks) {
+  std::map<std::string_view, std::pair<size_t, size_t>> first_and_last;
   for (const simdjson::dom::element node : graph["nodes"]) {
-    index_of[node["id"]] = tasks.size();
-    tasks.push_back({.id = simdjson::minify(node["id"])});
+    const std::string id = simdjson::minify(node["id"]);
+    const std::string path = prefix + id.substr(1, id.size() - 2);
+    const size_t its_device = node["device"].error() == simdjson::SUCCESS ? size_t{node["device"]} : device;
+    const bool is_child = node["graph"].error() == simdjson::SUCCESS;
+    const size_t first = tasks.size();
+    tasks.push_back({.path = is_child ? "" : path, .device = its_device});
+    if (is_child) {
+      read_tasks(node["graph"], path + "/", its_device, tasks);
+      const size_t last = tasks.size();
+      tasks.push_back({.device = its_device});
+      for (size_t inner = first + 1; inner < last; ++inner) {
+        if (tasks[inner].parents.empty()) add_edge(tasks, first, inner);
+      }
+      for (size_t inner = first; inner < last; ++inner) {
+        if (tasks[inner].children.empty()) add_edge(tasks, inner, last);
+      }
+    }
+    first_and_last[node["id"]] = {first, tasks.size() - 1};
   }
   for (const simdjson::dom::element edge : graph["edges"]) {
-    const size_t from = index_of.at(edge.at(0));
-    const size_t to = index_of.at(edge.at(1));
-    tasks[from].children.push_back(to);
-    tasks[to].parents.push_back(from);
-    ++tasks[to].unmet;
+    add_edge(tasks, first_and_last.at(edge.at(0)).second, first_and_last.at(edge.at(1)).first);
   }
-  return tasks;
 }
 
 std::string schedule(std::vector<Task> tasks, size_t streams, bool joins) {
@@ -61,13 +80,14 @@ std::string schedule(std::vector<Task> tasks, size_t streams, bool joins) {
     Task& task = tasks[index];
     // A first child stays on its parent's stream. Other nodes take the streams in turn.
     const bool follows = !task.parents.empty() && tasks[task.parents[0]].children[0] == index;
-    task.stream = follows ? tasks[task.parents[0]].stream : turn++ % streams;
+    // Each device has streams of its own.
+    task.stream = task.device * streams + (follows ? tasks[task.parents[0]].stream : turn++) % streams;
 
     if (task.parents.empty() && task.stream != 0) add(task.stream, R"("wait": ["entry"])");
     for (const size_t parent : task.parents) {
       if (tasks[parent].stream != task.stream) add(task.stream, R"("wait": [)" + event(parent) + "]");
     }
-    add(task.stream, R"("run": )" + task.id);
+    if (!task.path.empty()) add(task.stream, R"("run": ")" + task.path + '"');
     add(task.stream, R"("record": )" + event(index));
     last_on[task.stream] = index;
     for (const size_t child : task.children) {
@@ -87,7 +107,9 @@ int main(int argc, char** argv) {
   simdjson::dom::parser parser;
   for (std::string line; std::getline(std::cin, line);) {
     const simdjson::dom::element graph = parser.parse(line);
+    std::vector<Task> tasks;
+    read_tasks(graph, /*prefix=*/"", /*device=*/0, tasks);
     // The flush matters: fenceline waits for each answer before it asks again.
-    std::cout << schedule(read_tasks(graph), graph["streams"], joins) << '\n' << std::flush;
+    std::cout << schedule(tasks, graph["streams"], joins) << '\n' << std::flush;
   }
 }

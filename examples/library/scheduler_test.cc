@@ -11,14 +11,14 @@ using fenceline::NodeId;
 using fenceline::Op;
 using fenceline::StreamId;
 
-// Node n runs on stream n mod the stream count, and then records event n.
+// Node n takes stream n mod the stream count, among those of its device, and then records event n.
 fenceline::Schedule round_robin(const Graph& graph, const fenceline::PolicyOptions& options) {
   // In the flat graph, child graphs are unfolded.
   const Graph& flat = graph.flat();
   const fenceline::EventId entry = flat.size();
   std::vector<Op> ops = {Op::record(0, entry)};
   for (const NodeId node : flat.topological_order()) {
-    const StreamId stream = node % options.streams;
+    const StreamId stream = flat.device(node) * options.streams + node % options.streams;
     if (flat.predecessors(node).empty()) ops.push_back(Op::wait(stream, entry));
     for (const NodeId parent : flat.predecessors(node)) ops.push_back(Op::wait(stream, parent));
     if (!flat.silent(node)) ops.push_back(Op::run(stream, node));

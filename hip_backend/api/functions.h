@@ -62,6 +62,8 @@ namespace fenceline::hip {
 inline constexpr unsigned kStreamNonBlocking = 1;
 inline constexpr unsigned kEventDisableTiming = 2;
 inline constexpr unsigned kAnyOrderLaunch = 1;
+// hipMemcpyDeviceToDeviceNoCU, which CUDA lacks.
+inline constexpr unsigned kCopyWithoutKernel = 1024;
 // The tags of a launch's `extra` list.
 inline constexpr unsigned kBufferTag = 1;
 inline constexpr unsigned kBufferSizeTag = 2;

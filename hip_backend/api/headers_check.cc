@@ -1,5 +1,9 @@
 // Compiles only if our declarations agree with a release's real headers. A test compiles it for each.
+// ROCm 6.4 defines __noinline__ away, which breaks GCC 16's <format> if that comes second. <thread> includes it.
+#include <thread>
+// clang-format off
 #include <hip/hip_runtime_api.h>
+// clang-format on
 #include <hip/hiprtc.h>
 
 // A template in hip_ext.h names these, which only hipcc declares.
@@ -49,6 +53,7 @@ SAME_VALUE(hipDeviceAttributeWallClockRate);
 SAME_VALUE(hipGraphInstantiateFlagAutoFreeOnLaunch);
 static_assert(ours::kStreamNonBlocking == hipStreamNonBlocking);
 static_assert(ours::kEventDisableTiming == hipEventDisableTiming);
+static_assert(ours::kCopyWithoutKernel == hipMemcpyDeviceToDeviceNoCU);
 static_assert(ours::kAnyOrderLaunch == hipExtAnyOrderLaunch);
 
 #define SAME_FIELD(type, field)                                                                               \

@@ -14,6 +14,8 @@ namespace {
 
 static_assert(kBarrierBitShift == HSA_PACKET_HEADER_BARRIER);
 static_assert(kReleaseScopeShift == HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE);
+static_assert(kAcquireScopeShift == HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE);
+static_assert(kAgentScope == HSA_FENCE_SCOPE_AGENT);
 static_assert(kSystemScope == HSA_FENCE_SCOPE_SYSTEM);
 
 constexpr auto kWatchdogTick = std::chrono::milliseconds(20);

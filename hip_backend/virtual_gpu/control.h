@@ -50,7 +50,9 @@ struct Entry {
   bool is_packet() const { return kind == Kind::kDispatch || kind == Kind::kBarrier; }
   // It starts only when all earlier packets of its queue have finished.
   bool has_barrier_bit() const;
-  bool releases_to_system() const;
+  // As hsa_fence_scope_t: 0 for none, 1 for its own device and 2 for the system.
+  uint8_t acquire_scope() const;
+  uint8_t release_scope() const;
 };
 
 struct Log {
@@ -84,10 +86,13 @@ class Control {
 };
 
 inline constexpr int kBarrierBitShift = 8;
+inline constexpr int kAcquireScopeShift = 9;
 inline constexpr int kReleaseScopeShift = 11;
+inline constexpr int kAgentScope = 1;
 inline constexpr int kSystemScope = 2;
 inline bool Entry::has_barrier_bit() const { return ((header >> kBarrierBitShift) & 1) != 0; }
-inline bool Entry::releases_to_system() const { return ((header >> kReleaseScopeShift) & 3) == kSystemScope; }
+inline uint8_t Entry::acquire_scope() const { return (header >> kAcquireScopeShift) & 3; }
+inline uint8_t Entry::release_scope() const { return (header >> kReleaseScopeShift) & 3; }
 
 }  // namespace fenceline::virtual_gpu
 

@@ -1,14 +1,9 @@
 #include "hip_backend/worker/devices.h"
 
+#include "hip_backend/wire.h"
 #include "model/error.h"
 
 namespace fenceline::hip {
-namespace {
-
-// Each takes a hardware queue, and the virtual GPU must keep some for the runtime's own.
-constexpr size_t kMaxStreams = 1024;
-
-}  // namespace
 
 Devices::Devices(std::string code, bool only_first) : code_(std::move(code)), only_first_(only_first) {
   int count = 0;
@@ -44,7 +39,8 @@ hipFunction_t Devices::function(uint32_t device, const char* name) {
 }
 
 hipStream_t Devices::stream(uint32_t device, size_t index) {
-  if (index >= kMaxStreams) throw Undecided("the HIP backend runs at most " + std::to_string(kMaxStreams) + " streams");
+  if (index >= kMaxSubmittedStreams)
+    throw Undecided("the HIP backend runs at most " + std::to_string(kMaxSubmittedStreams) + " streams");
   std::vector<hipStream_t>& streams = of(device).streams;
   while (streams.size() <= index) HIP_CALL(hipStreamCreateWithFlags, &streams.emplace_back(), kStreamNonBlocking);
   return streams[index];

@@ -23,7 +23,7 @@ LaunchOutcome read_outcome(const virtual_gpu::Log& log) {
   LaunchOutcome outcome{.any_order = !dispatch->has_barrier_bit(),
                         .markers_before = static_cast<uint32_t>(dispatch - log.entries.begin()),
                         .signals = dispatch->signals,
-                        .releases_to_system = dispatch->releases_to_system()};
+                        .releases_to_system = dispatch->release_scope() == virtual_gpu::kSystemScope};
   if (dispatch->kernel == "four_words")
     std::memcpy(outcome.words.data(), dispatch->arguments.data(), sizeof outcome.words);
   return outcome;

@@ -15,6 +15,12 @@ using Kind = Entry::Kind;
 
 constexpr EventId kNoEvent = ~EventId{0};
 
+static_assert(static_cast<int>(Scope::kDevice) == virtual_gpu::kAgentScope);
+static_assert(static_cast<int>(Scope::kSystem) == virtual_gpu::kSystemScope);
+
+// HSA leaves the fourth value of a scope's two bits undefined, so it promises nothing.
+Scope scope_from(uint8_t bits) { return bits > virtual_gpu::kSystemScope ? Scope::kNone : static_cast<Scope>(bits); }
+
 class Translator {
  public:
   Translator(const virtual_gpu::Log& log, const PacketNodes& nodes, bool fences)
@@ -22,9 +28,10 @@ class Translator {
     ops_.reserve(2 * entries_.size());
   }
 
-  std::vector<Op> translate() && {
+  Trace translate() && {
     const EntryId end = nodes_.exit ? *nodes_.exit + 1 : entries_.size();
     survey(end);
+    if (fences_) find_least_scopes();
     if (nodes_.entry) {
       queue_of(entries_[*nodes_.entry]);
       const Entry& exit = entries_[nodes_.exit.value()];
@@ -36,7 +43,8 @@ class Translator {
       if (entries_[id].kind != Kind::kHandler && !nodes_.roles[id].is_outside) emit(id);
     }
     if (fences_ && nodes_.exit && synchronize_releases()) ops_.push_back(Op::fence(0, Scope::kSystem));
-    return std::move(ops_);
+    return {
+        .ops = std::move(ops_), .stream_devices = std::move(stream_devices_), .release = release_, .acquire = acquire_};
   }
 
  private:
@@ -99,10 +107,25 @@ class Translator {
     }
   }
 
+  // What every dispatch of a node does by itself, up to its own device. Runtimes give each that much, so this leaves
+  // only the few system fences to be ops.
+  void find_least_scopes() {
+    release_ = acquire_ = Scope::kDevice;
+    for (EntryId id = 0; id < entries_.size(); ++id) {
+      if (entries_[id].kind != Kind::kDispatch || nodes_.roles[id].nodes.empty()) continue;
+      release_ = std::min(release_, scope_from(entries_[id].release_scope()));
+      acquire_ = std::min(acquire_, scope_from(entries_[id].acquire_scope()));
+    }
+  }
+
+  StreamId new_side_stream(DeviceId device) { return stream_devices_.emplace_back(next_side_stream_++, device).stream; }
+
   Queue& queue_of(const Entry& packet) {
     const auto found = std::ranges::find(queues_, packet.queue, &Queue::hardware);
     if (found != queues_.end()) return *found;
-    return queues_.emplace_back(packet.queue, static_cast<StreamId>(queues_.size()));
+    const StreamId stream = queues_.size();
+    stream_devices_.push_back({stream, packet.device});
+    return queues_.emplace_back(packet.queue, stream);
   }
 
   EventId record(StreamId stream) {
@@ -121,9 +144,14 @@ class Translator {
     if (entry.waits_for_nothing) ops_.push_back(Op::await(stream, 0));
   }
 
-  void emit_work(StreamId stream, EntryId id, bool releases) {
+  // A dispatch acquires as it starts, and a barrier once its signals are complete: both after their waits. What is no
+  // packet has no header, and so no scopes.
+  void emit_work(StreamId stream, EntryId id) {
+    const Scope acquire = scope_from(entries_[id].acquire_scope());
+    const Scope release = scope_from(entries_[id].release_scope());
+    if (acquire > acquire_) ops_.push_back(Op::acquire(stream, acquire));
     for (const NodeId node : nodes_.roles[id].nodes) ops_.push_back(Op::run(stream, node));
-    if (fences_ && releases) ops_.push_back(Op::fence(stream, Scope::kSystem));
+    if (release > release_) ops_.push_back(Op::fence(stream, release));
     if (facts_[id].is_awaited) facts_[id].event = record(stream);
   }
 
@@ -131,7 +159,7 @@ class Translator {
     const Entry& packet = entries_[id];
     Queue& queue = queue_of(packet);
     const bool is_beside_queue = !packet.has_barrier_bit();
-    const StreamId stream = is_beside_queue ? next_side_stream_++ : queue.stream;
+    const StreamId stream = is_beside_queue ? new_side_stream(packet.device) : queue.stream;
     if (is_beside_queue) {
       if (queue.gate != kNoEvent) ops_.push_back(Op::wait(stream, queue.gate));
     } else {
@@ -143,7 +171,7 @@ class Translator {
     const bool is_barrier = packet.kind == Kind::kBarrier;
     const bool sets_gate = facts_[id].is_overlapped && (is_barrier || !is_beside_queue);
     if (sets_gate && !is_barrier) queue.gate = id == nodes_.entry ? kNoEvent : record(stream);
-    emit_work(stream, id, packet.releases_to_system());
+    emit_work(stream, id);
     if (sets_gate && is_barrier) queue.gate = record(stream);
     if (is_beside_queue) queue.unjoined.push_back(record(stream));
   }
@@ -153,13 +181,13 @@ class Translator {
     if (entry.is_packet()) {
       emit_packet(id);
     } else if (entry.kind == Kind::kHostWait) {
+      if (!std::exchange(host_has_waited_, true)) stream_devices_.push_back({kHostStream, kHostThread});
       emit_waits(kHostStream, entry);
       ops_.push_back(Op::sync(kHostStream));
     } else {
-      const StreamId stream = next_side_stream_++;
+      const StreamId stream = new_side_stream(entry.kind == Kind::kCopy ? kCopyEngine : kHostThread);
       emit_waits(stream, entry);
-      // A DMA engine writes past the caches.
-      emit_work(stream, id, /*releases=*/entry.kind == Kind::kCopy);
+      emit_work(stream, id);
     }
     for (const EntryId handler : facts_[id].handlers) emit(handler);
   }
@@ -168,7 +196,7 @@ class Translator {
   bool synchronize_releases() const {
     const uint32_t launch_queue = entries_[*nodes_.exit].queue;
     return std::ranges::any_of(std::span(entries_).subspan(*nodes_.exit), [&](const Entry& entry) {
-      return entry.is_packet() && entry.queue == launch_queue && entry.releases_to_system();
+      return entry.is_packet() && entry.queue == launch_queue && entry.release_scope() == virtual_gpu::kSystemScope;
     });
   }
 
@@ -180,13 +208,17 @@ class Translator {
   std::vector<Facts> facts_;
   std::vector<Queue> queues_;
   std::vector<Op> ops_;
+  std::vector<StreamDevice> stream_devices_;
+  Scope release_ = Scope::kSystem;
+  Scope acquire_ = Scope::kSystem;
+  bool host_has_waited_ = false;
   EventId event_count_ = 0;
   StreamId next_side_stream_ = kHostStream + 1;
 };
 
 }  // namespace
 
-std::vector<Op> packet_ops(const virtual_gpu::Log& log, const PacketNodes& nodes, bool fences) {
+Trace packet_ops(const virtual_gpu::Log& log, const PacketNodes& nodes, bool fences) {
   return Translator(log, nodes, fences).translate();
 }
 

@@ -5,14 +5,15 @@
 // packet without the barrier bit, which only the next packet with that bit waits for.
 #pragma once
 
+#include "hip_backend/wire.h"
 #include "hip_backend/worker/packet_nodes.h"
 
 namespace fenceline::hip {
 
 inline constexpr StreamId kFirstSideStream = 10'000;
 
-// With `fences`, each packet that releases to the system is followed by a fence op. Throws Undecided for a log that no
-// schedule can express.
-std::vector<Op> packet_ops(const virtual_gpu::Log& log, const PacketNodes& nodes, bool fences);
+// Fills in the ops, their streams' devices and the scopes. With `fences`, a packet's acquire and release become ops
+// where they reach further than every node's own. Throws Undecided for a log that no schedule can express.
+Trace packet_ops(const virtual_gpu::Log& log, const PacketNodes& nodes, bool fences);
 
 }  // namespace fenceline::hip

@@ -72,11 +72,11 @@ Tracing trace_packets(virtual_gpu::Control& gpu, Submission& submission, const W
   }
   const auto own = std::span(log.entries).first(submitted);
   const bool host_waited = std::ranges::contains(own, Entry::Kind::kHostWait, &Entry::kind);
-  return {.trace = {.ops = packet_ops(log, nodes, /*fences=*/workload.flat().buffer_count() > 0),
-                    .devices = devices_used(log, nodes, submission, workload.flat(), launches, host_waited),
-                    .packets = static_cast<uint64_t>(std::ranges::count(own, Entry::Kind::kDispatch, &Entry::kind)),
-                    .host_waited = host_waited},
-          .is_stuck = is_stuck};
+  Trace trace = packet_ops(log, nodes, /*fences=*/workload.flat().buffer_count() > 0);
+  trace.devices = devices_used(log, nodes, submission, workload.flat(), launches, host_waited);
+  trace.packets = std::ranges::count(own, Entry::Kind::kDispatch, &Entry::kind);
+  trace.host_waited = host_waited;
+  return {.trace = std::move(trace), .is_stuck = is_stuck};
 }
 
 }  // namespace fenceline::hip

@@ -1,6 +1,23 @@
 #include "hip_backend/worker/workload.h"
 
+#include <cstdlib>
+#include <string_view>
+
 namespace fenceline::hip {
+
+namespace {
+
+// Up to ROCm 6.3, an upload from pinned memory takes a DMA engine. Later releases make that with a kernel, and take an
+// engine for the kind of copy that forbids kernels.
+bool uploads_for_dma() {
+  constexpr int kRocm64 = 60'400'000;
+  int version = 0;
+  HIP_CALL(hipRuntimeGetVersion, &version);
+  const char* pinned = getenv("FENCELINE_PINNED_COPIES");
+  return version < kRocm64 || (pinned != nullptr && std::string_view(pinned) == "1");
+}
+
+}  // namespace
 
 Workload::Workload(Devices& devices, const Graph& flat, hipHostFn_t host_function, Stamping stamping)
     : devices_(devices), flat_(flat), host_function_(host_function), stamping_(std::move(stamping)) {
@@ -33,10 +50,12 @@ void Workload::launch(Slot slot, uint32_t device, hipStream_t stream, bool any_o
 }
 
 Copy Workload::copy(NodeId node) const {
-  if (flat_.cost_us(node) >= kUploadUs) {
+  const void* on_device = devices_.source_block(flat_.device(node));
+  if (flat_.cost_us(node) < kDmaCopyUs) return {destination(node), on_device, kSmallBytes, hipMemcpyDeviceToDevice};
+  if (is_stamped() || uploads_for_dma()) {
     return {destination(node), devices_.pinned_block(), Devices::kBlockBytes, hipMemcpyHostToDevice};
   }
-  return {destination(node), devices_.source_block(flat_.device(node)), kSmallBytes, hipMemcpyDeviceToDevice};
+  return {destination(node), on_device, Devices::kBlockBytes, static_cast<hipMemcpyKind>(kCopyWithoutKernel)};
 }
 
 NodeId Workload::node_writing(uint64_t address) const {

@@ -36,9 +36,8 @@ struct Copy {
 
 class Workload {
  public:
-  // A copy of at least this cost is an upload from pinned memory, which takes a DMA engine. A shorter one stays on the
-  // device, where runtimes use a kernel.
-  static constexpr double kUploadUs = 8;
+  // A copy of at least this cost is made so that it takes a DMA engine. For a shorter one, runtimes use a kernel.
+  static constexpr double kDmaCopyUs = 8;
   static constexpr size_t kSmallBytes = 64;
 
   // On a real GPU, only kernels are observed.

@@ -1,20 +1,23 @@
 #include "model/checking/analysis.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include "model/checking/clocks.h"
 #include "model/checking/signal_binding.h"
 
 namespace fenceline::checking {
 namespace {
 
-struct PairChecker : ClockVisitor {
+struct PairChecker {
   const Program& program;
   const Demands& demands;
   std::vector<Edge> broken;
 
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-  [[gnu::always_inline]] void run(Tick tick, NodeId node, Clock clock) {
+  template <class Clocks>
+  [[gnu::always_inline]] void run(Tick tick, NodeId node, const Clocks& clocks, ClockId clock) {
     for (const NodeId before : demands.before(node)) {
-      if (clock.misses(program.place(before)) && program.place(node).tick == tick) [[unlikely]] {
+      if (clocks.misses(clock, program.place(before)) && program.place(node).tick == tick) [[unlikely]] {
         broken.push_back({before, node});
       }
     }
@@ -23,16 +26,19 @@ struct PairChecker : ClockVisitor {
 
 }  // namespace
 
-Analysis::Analysis(const Schedule& schedule, uint32_t max_search_states) : program_(schedule) {
+Analysis::Analysis(const Schedule& schedule, uint32_t max_search_states)
+    : program_(schedule), max_search_states_(max_search_states) {
   if (!program_.has_signals()) return;
   if (program_.has_choices()) bind_ordered_signals(program_, neighbours());
   Heads(program_, neighbours(), Queues::kIgnored).advance_past_choices(order_);
-  order_search_.emplace(program_, neighbours(), Queues::kIgnored, max_search_states);
-  if (program_.shares_queues()) queue_search_.emplace(program_, neighbours(), Queues::kHonoured, max_search_states);
+  order_search();
+  if (program_.shares_queues()) {
+    queue_search_.emplace(program_, neighbours(), Queues::kHonoured, Route(), max_search_states);
+  }
 
+  const Search& progress = *progress_search();
   const auto judge_if_it_starts = [&](NodeId node) {
-    const Tick tick = program_.place(node).tick;
-    if (!progress_search()->can_execute(tick)) program_.stop_judging(node);
+    if (!progress.can_execute(program_.place(node).tick)) program_.stop_judging(node);
   };
   for (NodeId node = 0; node < program_.flat().size(); ++node) judge_if_it_starts(node);
   judge_if_it_starts(kExit);
@@ -43,15 +49,40 @@ const Neighbours& Analysis::neighbours() const {
   return *neighbours_;
 }
 
-std::vector<Edge> Analysis::broken(const Demands& demands, Relation relation) const {
-  PairChecker checker{.program = program_, .demands = demands};
-  ClockSweep(program_, relation).visit(order_, checker);
-  if (order_search_) {
-    std::erase_if(checker.broken, [&](Edge pair) {
-      return order_search_->guarantees(relation, program_.place(pair.from), program_.place(pair.to));
-    });
+const Search* Analysis::order_search(const Route& route) const {
+  if (!program_.has_signals()) return nullptr;
+  // Without choices there is one state, whatever the route.
+  const Route& key = program_.has_choices() ? route : Route();
+  if (const auto known = order_searches_.find(key); known != order_searches_.end()) return &known->second;
+  // One search that gives up leaves the verdict open, so the others need not each spend the whole budget.
+  const uint32_t max_states = gave_up() ? 1 : max_search_states_;
+  return &order_searches_.try_emplace(key, program_, neighbours(), Queues::kIgnored, key, max_states).first->second;
+}
+
+const Search* Analysis::deadlock_search() const {
+  for (const Search* search : {progress_search(), order_search()}) {
+    if (search != nullptr && search->deadlock() != nullptr) return search;
   }
-  return std::move(checker.broken);
+  return nullptr;
+}
+
+bool Analysis::gave_up() const {
+  return (queue_search_ && queue_search_->gave_up()) ||
+         std::ranges::any_of(order_searches_ | std::views::values, &Search::gave_up);
+}
+
+std::vector<Edge> Analysis::broken(const Demands& demands, const Route& route) const {
+  PairChecker checker{.program = program_, .demands = demands};
+  sweep_clocks(program_, order_, route, checker);
+  std::vector<Edge> pairs = std::move(checker.broken);
+  if (pairs.empty()) return pairs;
+  std::ranges::sort(pairs);
+  pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
+  if (const Search* search = order_search(route)) {
+    std::erase_if(pairs,
+                  [&](Edge pair) { return search->guarantees(program_.place(pair.from), program_.place(pair.to)); });
+  }
+  return pairs;
 }
 
 }  // namespace fenceline::checking

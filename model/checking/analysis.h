@@ -1,6 +1,7 @@
 // What one schedule guarantees: which ops can execute, and which pairs hold in every interleaving.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -19,25 +20,29 @@ class Analysis {
 
   const Program& program() const { return program_; }
   const Neighbours& neighbours() const;
-  // For ClockSweep.
+  // For sweep_clocks().
   std::span<const Tick> order() const { return order_; }
-  // Both are null without signals. The first ignores hardware queues, and the second honours them.
-  const Search* order_search() const { return order_search_ ? &*order_search_ : nullptr; }
+  // All are null without signals. The first ignores hardware queues, and the second honours them.
+  const Search* order_search(const Route& route = {}) const;
   const Search* progress_search() const { return queue_search_ ? &*queue_search_ : order_search(); }
-  bool gave_up() const { return order_search_ && (order_search_->gave_up() || progress_search()->gave_up()); }
-  bool can_finish() const { return !order_search_ || progress_search()->completion() != nullptr; }
+  // One that has found a deadlock, or null. Shared queues can add one, and never rule one out.
+  const Search* deadlock_search() const;
+  // Whether any search so far has.
+  bool gave_up() const;
+  bool can_finish() const { return !program_.has_signals() || progress_search()->completion() != nullptr; }
 
-  // The demanded pairs of judged nodes for which some interleaving breaks the relation.
-  std::vector<Edge> broken(const Demands& demands, Relation relation) const;
-  std::vector<Edge> broken(std::span<const Edge> pairs, Relation relation) const {
-    return pairs.empty() ? std::vector<Edge>() : broken(Demands(program_, pairs), relation);
+  // The demanded pairs of judged nodes, sorted, that some interleaving does not put in order with `route` between.
+  std::vector<Edge> broken(const Demands& demands, const Route& route = {}) const;
+  std::vector<Edge> broken(std::span<const Edge> pairs, const Route& route = {}) const {
+    return pairs.empty() ? std::vector<Edge>() : broken(Demands(program_, pairs), route);
   }
 
  private:
   Program program_;
+  uint32_t max_search_states_;
   mutable std::optional<Neighbours> neighbours_;
   std::vector<Tick> order_;
-  std::optional<Search> order_search_;
+  mutable std::map<Route, Search> order_searches_;
   std::optional<Search> queue_search_;
 };
 

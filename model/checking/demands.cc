@@ -40,10 +40,16 @@ std::vector<Edge> pairs_through_silent_nodes(const Program& program) {
   std::vector<std::vector<NodeId>> passed_on(flat.size());
   std::vector<bool> follows_work(flat.size());
   LastOnEachLane last(program);
+  // Each node has at most one source on each lane, so this leaves room for any graph on 256 streams.
+  size_t offers_left = 20'000'000 + size_t{256} * flat.edges().size();
   for (const NodeId node : flat.topological_order()) {
     for (const NodeId predecessor : flat.predecessors(node)) {
       if (!flat.silent(predecessor) || follows_work[predecessor]) follows_work[node] = true;
       last.offer(predecessor);
+      if (passed_on[predecessor].size() > offers_left) {
+        throw Undecided("thousands of streams meet in nodes that do no work, which makes too many owed pairs to judge");
+      }
+      offers_left -= passed_on[predecessor].size();
       for (const NodeId source : passed_on[predecessor]) last.offer(source);
     }
     std::vector<NodeId> sources = last.take();

@@ -13,7 +13,7 @@ class Demands {
   Demands(const Program& program, std::span<const Edge> pairs);
 
   // Owed pairs, linear in number, that imply all the others of the graph's edges, roots and leaves. Where many nodes
-  // pass through a silent one, it keeps the last on each lane.
+  // pass through a silent one, it keeps the last on each lane. Throws Undecided if even those are too many.
   static Demands of_edges(const Program& program);
 
   std::span<const NodeId> before(NodeId node) const {

@@ -6,7 +6,8 @@
 
 namespace fenceline::checking {
 
-// Witnesses can each be as long as the schedule. Past some million steps in all, the rest get none, and a note says so.
+// Witnesses can each be as long as the schedule. The first finding of each sort always gets one, and the others until
+// there are some ten thousand steps in all. A note says if any went without.
 void explain_findings(const Analysis& analysis, Report& report);
 
 }  // namespace fenceline::checking

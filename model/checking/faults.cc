@@ -4,92 +4,85 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
+#include "model/checking/visibility.h"
 #include "model/owed.h"
 
 namespace fenceline::checking {
 namespace {
 
-// How many candidate pairs may be listed around faults.
-constexpr size_t kMaxListingWork = 20'000'000;
+// Each two devices that exchange data take a pass of their own.
+constexpr size_t kMaxCachingDevices = 128;
 
-// The host's writes are visible everywhere, and an alloc or free leaves nothing to see.
-bool leaves_data_on_device(const Graph& flat, const BufferUse& use) {
-  const NodeKind kind = flat.kind(use.node);
-  return use.writes && kind != NodeKind::kHost && kind != NodeKind::kAlloc && kind != NodeKind::kFree;
-}
-
-bool needs_fence(const Graph& flat, const BufferUse& writer, const BufferUse& reader) {
-  return leaves_data_on_device(flat, writer) && reader.reads &&
-         (flat.kind(reader.node) == NodeKind::kHost || flat.device(reader.node) != flat.device(writer.node));
-}
-
-std::vector<Edge> sorted(std::vector<Edge> pairs) {
-  std::ranges::sort(pairs);
-  return pairs;
+std::string device_text(DeviceId device) {
+  if (is_gpu(device)) return fmt::format("device {}", device);
+  return device == kHostThread ? "the host" : "a copy engine";
 }
 
 class FaultFinder {
  public:
-  FaultFinder(const Analysis& analysis, uint32_t max_findings, Report& report)
-      : analysis_(analysis),
-        program_(analysis.program()),
-        flat_(program_.flat()),
-        max_(max_findings),
-        report_(report) {}
+  FaultFinder(const Analysis& analysis, FaultLimits limits, Report& report)
+      : analysis_(analysis), program_(analysis.program()), flat_(program_.flat()), limits_(limits), report_(report) {}
 
   void find(const Demands& edge_demands) {
     for (const NodeId node : program_.missing()) add({.kind = FindingKind::kMissing, .node = node});
     for (const NodeId node : program_.repeated()) add({.kind = FindingKind::kRepeated, .node = node});
+    find_misplaced();
     find_deadlock();
     find_broken_edges(edge_demands);
     if (flat_.buffer_count() > 0) find_buffer_faults();
-    if (cut_short_) report_.notes.emplace_back("there are more findings than are listed");
+    if (cut_short_ && !report_.findings.empty()) report_.leave_undecided("there are more findings than are listed");
     if (analysis_.gave_up()) {
-      report_.leave_undecided(
-          fmt::format("reusable signals allow too many interleavings: the search stopped at {} states",
-                      analysis_.progress_search()->state_count()));
+      report_.leave_undecided("reusable signals allow too many interleavings: the search stopped at its limit");
     }
   }
 
  private:
-  // Pairs of one buffer, with the buffer that each comes from.
-  struct BufferPairs {
-    std::vector<Edge> pairs;
-    std::vector<BufferId> buffers;
-    void add(NodeId before, NodeId after, BufferId buffer) {
-      pairs.push_back({before, after});
-      buffers.push_back(buffer);
-    }
+  struct BufferPair {
+    Edge pair;
+    BufferId buffer;
+    auto operator<=>(const BufferPair&) const = default;
   };
+  // By what must lie between their ends.
+  using BufferPairs = std::map<Route, std::vector<BufferPair>>;
 
   void add(Finding finding) {
-    if (report_.findings.size() < std::max(max_, 1U)) {
+    if (report_.findings.size() < std::max(limits_.max_findings, 1U)) {
       report_.add(std::move(finding));
     } else {
       cut_short_ = true;
     }
   }
 
-  bool may_list(size_t work) {
-    const bool allowed = listing_work_ + work <= kMaxListingWork;
-    if (allowed) listing_work_ += work;
+  bool may_list(size_t pairs) {
+    const bool allowed = listed_pairs_ + pairs <= limits_.max_listed_pairs;
+    if (allowed) listed_pairs_ += pairs;
     cut_short_ |= !allowed;
     return allowed;
   }
 
+  void find_misplaced() {
+    for (const Tick run : program_.misplaced()) {
+      const Op op = program_.op(run);
+      add({.kind = FindingKind::kMisplaced,
+           .node = op.target,
+           .detail = fmt::format("is a kernel of {}, on a stream of {}", device_text(flat_.device(op.target)),
+                                 device_text(program_.device(program_.lane(run))))});
+    }
+  }
+
   void find_deadlock() {
-    const Search* search = analysis_.progress_search();
-    if (search == nullptr || search->deadlock() == nullptr) return;
-    add({.kind = FindingKind::kDeadlock, .certain = search->completion() == nullptr && !search->gave_up()});
+    if (analysis_.deadlock_search() == nullptr) return;
+    const Search& progress = *analysis_.progress_search();
+    add({.kind = FindingKind::kDeadlock, .certain = progress.completion() == nullptr && !progress.gave_up()});
   }
 
   void find_broken_edges(const Demands& demands) {
-    unordered_ = analysis_.broken(demands, Relation::kFinished);
+    unordered_ = analysis_.broken(demands);
     if (unordered_.empty()) return;
-    if (flat_.has_silent_nodes()) unordered_ = analysis_.broken(all_pairs_beside(unordered_), Relation::kFinished);
-    std::ranges::sort(unordered_);
+    if (flat_.has_silent_nodes()) unordered_ = analysis_.broken(all_pairs_beside(unordered_));
     // The user's own edges first: a root that lost its entry fence is often just their consequence.
     for (const Debt debt : {Debt::kEdge, Debt::kEntry, Debt::kExit}) {
       for (const auto [before, after] : unordered_) {
@@ -109,63 +102,62 @@ class FaultFinder {
       for (const NodeId source : walk.sources_of(after)) pairs.push_back({source, after});
       if (!may_list(walk.work() - work_before)) break;
     }
-    std::ranges::sort(pairs);
-    pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
     return pairs;
   }
 
   void find_buffer_faults() {
     uses_ = buffer_uses(flat_);
-    for (const LifetimeFault& fault : lifetime_faults(flat_, uses_)) {
-      add({.kind = FindingKind::kLifetime,
-           .before = fault.freed_by,
-           .after = fault.allocated_by,
-           .node = fault.node,
-           .buffer = fault.buffer});
-    }
     for (std::vector<BufferUse>& uses : uses_) {
       std::erase_if(uses, [&](const BufferUse& use) { return program_.place(use.node).tick == 0; });
     }
     suspect_.assign(uses_.size(), false);
     find_broken_conflicts();
-    if (program_.tracks_visibility()) find_stale_reads();
+    if (tracks_visibility(program_.schedule())) find_stale_reads();
   }
 
-  // Checks `implying`, then every pair that `owed` accepts of each buffer that has shown a fault.
-  template <class Owed>
-  std::map<Edge, BufferId> broken_by_buffer(BufferPairs implying, Relation relation, Owed owed) {
-    std::vector<Edge> broken = sorted(analysis_.broken(implying.pairs, relation));
-    const auto is_broken = [&](size_t index) { return std::ranges::binary_search(broken, implying.pairs[index]); };
-    for (size_t index = 0; index < implying.pairs.size(); ++index) {
-      if (is_broken(index)) suspect_[implying.buffers[index]] = true;
+  // Sorted. A pair that several buffers share stands once, with the first of them.
+  std::vector<BufferPair> broken_among(const BufferPairs& candidates) {
+    std::vector<BufferPair> result;
+    for (const auto& [route, owed] : candidates) {
+      const std::vector<Edge> broken =
+          analysis_.broken(owed | std::views::transform(&BufferPair::pair) | std::ranges::to<std::vector>(), route);
+      for (const BufferPair& each : owed) {
+        if (!std::ranges::binary_search(broken, each.pair)) continue;
+        suspect_[each.buffer] = true;
+        result.push_back(each);
+      }
     }
-    const size_t implying_count = implying.pairs.size();
+    std::ranges::sort(result);
+    result.erase(std::ranges::unique(result, {}, &BufferPair::pair).begin(), result.end());
+    return result;
+  }
+
+  // Checks `implying`, and then all the pairs of each buffer that has shown a fault, which `owe` adds if they are owed.
+  template <class Owe>
+  std::vector<BufferPair> broken_by_buffer(BufferPairs implying, Owe owe) {
+    const std::vector<BufferPair> broken = broken_among(implying);
+    bool has_listed_more = false;
     for (BufferId buffer = 0; buffer < uses_.size(); ++buffer) {
       const std::vector<BufferUse>& uses = uses_[buffer];
       if (!suspect_[buffer] || !may_list(uses.size() * uses.size() / 2)) continue;
+      has_listed_more = true;
       for (size_t later = 0; later < uses.size(); ++later) {
-        for (size_t earlier = 0; earlier < later; ++earlier) {
-          if (owed(uses[earlier], uses[later])) implying.add(uses[earlier].node, uses[later].node, buffer);
-        }
+        for (size_t earlier = 0; earlier < later; ++earlier) owe(uses[earlier], uses[later], buffer, implying);
       }
     }
-    if (implying.pairs.size() > implying_count) broken = sorted(analysis_.broken(implying.pairs, relation));
-    std::map<Edge, BufferId> result;
-    for (size_t index = 0; index < implying.pairs.size(); ++index) {
-      if (!is_broken(index)) continue;
-      if (result.size() > size_t{2} * max_) cut_short_ = true;
-      if (result.size() <= size_t{2} * max_) result.emplace(implying.pairs[index], implying.buffers[index]);
-    }
-    return result;
+    return has_listed_more ? broken_among(implying) : broken;
   }
 
   void find_broken_conflicts() {
     BufferPairs implying;
+    std::vector<BufferPair>& plain = implying[Route()];
     for (BufferId buffer = 0; buffer < uses_.size(); ++buffer) {
-      for (const auto [before, after] : buffer_edges(uses_[buffer])) implying.add(before, after, buffer);
+      for (const Edge pair : buffer_edges(uses_[buffer])) plain.push_back({pair, buffer});
     }
-    const auto conflict = [](const BufferUse& a, const BufferUse& b) { return a.writes || b.writes; };
-    for (const auto& [pair, buffer] : broken_by_buffer(std::move(implying), Relation::kFinished, conflict)) {
+    const auto owe = [](const BufferUse& earlier, const BufferUse& later, BufferId buffer, BufferPairs& pairs) {
+      if (earlier.writes || later.writes) pairs[Route()].push_back({{earlier.node, later.node}, buffer});
+    };
+    for (const auto [pair, buffer] : broken_by_buffer(std::move(implying), owe)) {
       if (std::ranges::binary_search(unordered_, pair)) continue;
       add({.kind = FindingKind::kUnordered,
            .before = pair.from,
@@ -175,63 +167,93 @@ class FaultFinder {
     }
   }
 
-  // Writers are ordered, so a fence after a device's last one publishes its earlier ones too.
+  // An alloc or a free leaves nothing to see.
+  bool leaves_data(const BufferUse& use) const {
+    return use.writes && flat_.kind(use.node) != NodeKind::kAlloc && flat_.kind(use.node) != NodeKind::kFree;
+  }
+
+  void owe_visibility(Edge pair, BufferId buffer, BufferPairs& pairs) const {
+    if (const Route route = route_between(program_, pair.from, pair.to); !route.empty()) {
+      pairs[route].push_back({pair, buffer});
+    }
+  }
+
+  // Writers are ordered, so a route that carries a device's last write carries its earlier ones too.
   BufferPairs last_writes_and_their_readers() const {
     BufferPairs implying;
     for (BufferId buffer = 0; buffer < uses_.size(); ++buffer) {
-      std::map<uint32_t, BufferUse> last_writer_on_device;
+      std::map<DeviceId, NodeId> last_writers;
       for (const BufferUse& use : uses_[buffer]) {
-        for (const auto& [device, writer] : last_writer_on_device) {
-          if (needs_fence(flat_, writer, use)) implying.add(writer.node, use.node, buffer);
+        for (const NodeId writer : last_writers | std::views::values) {
+          if (use.reads) owe_visibility({writer, use.node}, buffer, implying);
         }
-        if (!leaves_data_on_device(flat_, use)) continue;
-        last_writer_on_device[flat_.device(use.node)] = use;
-        implying.add(use.node, kExit, buffer);
+        if (!leaves_data(use)) continue;
+        last_writers[cache_of(program_, use.node)] = use.node;
+        owe_visibility({use.node, kExit}, buffer, implying);
       }
     }
     return implying;
   }
 
-  void find_stale_reads() {
-    const auto owed = [&](const BufferUse& writer, const BufferUse& reader) {
-      return needs_fence(flat_, writer, reader);
-    };
-    const std::map<Edge, BufferId> unpublished =
-        broken_by_buffer(last_writes_and_their_readers(), Relation::kPublished, owed);
-    std::vector<Edge> pairs;
-    pairs.reserve(unpublished.size());
-    for (const auto& [pair, buffer] : unpublished) pairs.push_back(pair);
-    const std::vector<Edge> unordered = sorted(analysis_.broken(pairs, Relation::kFinished));
+  bool has_too_many_caches() const {
+    std::set<DeviceId> devices;
+    for (const BufferUse& use : uses_ | std::views::join) devices.insert(flat_.device(use.node));
+    return devices.size() > kMaxCachingDevices;
+  }
 
-    NodeId last_reported = kNoNode;
-    for (const auto& [pair, buffer] : unpublished) {
+  void find_stale_reads() {
+    if (has_too_many_caches()) {
+      return report_.leave_undecided(fmt::format("visibility is judged on at most {} devices", kMaxCachingDevices));
+    }
+    const auto owe = [&](const BufferUse& writer, const BufferUse& reader, BufferId buffer, BufferPairs& pairs) {
+      if (leaves_data(writer) && reader.reads) owe_visibility({writer.node, reader.node}, buffer, pairs);
+    };
+    const std::vector<BufferPair> unseen = broken_by_buffer(last_writes_and_their_readers(), owe);
+
+    // How far each got: a pair that is not even ordered is reported as that.
+    BufferPairs in_order;
+    BufferPairs released;
+    for (const BufferPair& each : unseen) {
+      in_order[Route()].push_back(each);
+      const CacheOp first = route_between(program_, each.pair.from, each.pair.to).front();
+      if (first.kind == OpKind::kFence) released[{first}].push_back(each);
+    }
+    const std::vector<BufferPair> unordered = broken_among(in_order);
+    const std::vector<BufferPair> unreleased = broken_among(released);
+
+    NodeId last_unreleased = kNoNode;
+    for (const BufferPair& each : unseen) {
+      const auto [writer, reader] = each.pair;
       // kExit sorts last. The fence that a reader lacks serves it too, so it is not a second finding.
-      if (std::ranges::binary_search(unordered, pair) || (pair.to == kExit && pair.from == last_reported)) continue;
-      last_reported = pair.from;
+      if (std::ranges::binary_search(unordered, each) || (reader == kExit && writer == last_unreleased)) continue;
+      const bool is_released = !std::ranges::binary_search(unreleased, each);
+      if (!is_released) last_unreleased = writer;
       add({.kind = FindingKind::kStale,
-           .before = pair.from,
-           .after = pair.to,
+           .before = writer,
+           .after = reader,
            .debt = Debt::kBuffer,
-           .buffer = buffer});
+           .buffer = each.buffer,
+           .lacks_only_acquire = is_released});
     }
   }
 
   const Analysis& analysis_;
   const Program& program_;
   const Graph& flat_;
-  uint32_t max_;
+  FaultLimits limits_;
   Report& report_;
   std::vector<Edge> unordered_;
   std::vector<std::vector<BufferUse>> uses_;
+  // By buffer: one of its pairs is broken.
   std::vector<bool> suspect_;
-  size_t listing_work_ = 0;
+  size_t listed_pairs_ = 0;
   bool cut_short_ = false;
 };
 
 }  // namespace
 
-void find_faults(const Analysis& analysis, const Demands& edge_demands, uint32_t max_findings, Report& report) {
-  FaultFinder(analysis, max_findings, report).find(edge_demands);
+void find_faults(const Analysis& analysis, const Demands& edge_demands, FaultLimits limits, Report& report) {
+  FaultFinder(analysis, limits, report).find(edge_demands);
 }
 
 }  // namespace fenceline::checking

@@ -9,7 +9,13 @@
 
 namespace fenceline::checking {
 
-// Adds the findings, not yet explained, and any notes. `edge_demands` is Demands::of_edges.
-void find_faults(const Analysis& analysis, const Demands& edge_demands, uint32_t max_findings, Report& report);
+struct FaultLimits {
+  uint32_t max_findings;
+  // How many candidate pairs may be listed around faults. With none, the verdict is still exact.
+  size_t max_listed_pairs = 2'000'000;
+};
+
+// Adds the findings of the schedule, not yet explained, and any doubts. `edge_demands` is Demands::of_edges.
+void find_faults(const Analysis& analysis, const Demands& edge_demands, FaultLimits limits, Report& report);
 
 }  // namespace fenceline::checking

@@ -1,6 +1,8 @@
 #include "model/checking/frontier.h"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
+#include <utility>
 
 namespace fenceline::checking {
 
@@ -16,18 +18,35 @@ Tick Heads::blocker(Tick head) const {
   return 0;
 }
 
+// A blocked lane is tried again only when the lane that it waits for has moved. Going round all lanes until none moves
+// would take quadratic time for a chain through many streams.
 template <class Passes>
 size_t Heads::advance_passing(Passes passes_choice, std::vector<Tick>* trace) {
+  constexpr Lane kNoLane = ~Lane{0};
+  // Linked lists of lanes: those to try, and for each lane those that wait for it.
+  struct Links {
+    Lane next;
+    Lane first_waiter = kNoLane;
+  };
+  boost::container::small_vector<Links, 16> links(heads_.size());
+  Lane to_try = kNoLane;
+  const auto push = [&](Lane& list, Lane lane) { links[lane].next = std::exchange(list, lane); };
+  const auto pop = [&](Lane& list) { return std::exchange(list, links[list].next); };
+  for (Lane lane = heads_.size(); lane-- > 0;) push(to_try, lane);
+
   size_t work = 0;
-  for (bool moved = true; moved;) {
-    moved = false;
-    for (const Tick& head : heads_) {
-      for (++work; head != program_->never() && blocker(head) == 0; ++work) {
-        if (program_->is_choice(head) && !passes_choice(program_->op(head))) break;
-        if (trace != nullptr) trace->push_back(head);
-        execute(head);
-        moved = true;
+  while (to_try != kNoLane) {
+    const Lane lane = pop(to_try);
+    for (++work; heads_[lane] != program_->never(); ++work) {
+      const Tick head = heads_[lane];
+      if (const Tick awaited = blocker(head); awaited != 0) {
+        if (awaited != program_->never()) push(links[program_->lane(awaited)].first_waiter, lane);
+        break;
       }
+      if (program_->is_choice(head, route_) && !passes_choice(program_->op(head))) break;
+      if (trace != nullptr) trace->push_back(head);
+      execute(head);
+      while (links[lane].first_waiter != kNoLane) push(to_try, pop(links[lane].first_waiter));
     }
   }
   return work;

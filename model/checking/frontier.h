@@ -14,8 +14,12 @@ enum class Queues : bool { kIgnored, kHonoured };
 // The most that can have happened: each lane's first op that has not executed, or Program::never().
 class Heads {
  public:
-  Heads(const Program& program, const Neighbours& neighbours, Queues queues)
-      : program_(&program), neighbours_(&neighbours), queues_(queues), heads_(neighbours.first) {}
+  Heads(const Program& program, const Neighbours& neighbours, Queues queues, Route route = {})
+      : program_(&program),
+        neighbours_(&neighbours),
+        queues_(queues),
+        route_(std::move(route)),
+        heads_(neighbours.first) {}
 
   std::span<const Tick> ticks() const { return heads_; }
   void assign(std::span<const Tick> ticks) { heads_.assign(ticks.begin(), ticks.end()); }
@@ -39,6 +43,7 @@ class Heads {
   const Program* program_;
   const Neighbours* neighbours_;
   Queues queues_;
+  Route route_;
   std::vector<Tick> heads_;
 };
 

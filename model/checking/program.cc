@@ -42,12 +42,12 @@ Program::Program(const Schedule& schedule)
   if (!schedule.queues.empty()) share_queues(lanes);
   lane_count_ = std::max(lanes.count(), 1U);
   if (!repeated_.empty() || run_count_ != flat_.size() || flat_.has_silent_nodes()) find_missing_and_repeated();
+  if (!flat_.is_all_on_device_0() || !schedule.stream_devices.empty()) find_devices();
 }
 
 void Program::read_ops(LaneIndex& lanes) {
   std::vector<Tick> latest_record;
   bool any_signal = false;
-  bool any_sync = false;
   Tick tick = kEntryTick;
   for (const Op& op : schedule_.ops) {
     Entry& entry = entries_[++tick];
@@ -64,13 +64,15 @@ void Program::read_ops(LaneIndex& lanes) {
     } else if (op.kind == OpKind::kRecord) {
       if (op.target >= latest_record.size()) latest_record.resize(std::max<size_t>(size_t{2} * op.target + 2, 64));
       latest_record[op.target] = tick;
+      ++record_count_;
     } else {
       any_signal |= op.uses_signal();
-      any_sync |= op.kind == OpKind::kSync;
+      record_count_ += op.kind == OpKind::kSet;
+      sync_count_ += op.kind == OpKind::kSync;
     }
   }
   if (any_signal) bind_signals();
-  if (any_sync) find_syncs();
+  if (sync_count_ > 0) find_syncs();
 }
 
 void Program::bind_signals() {
@@ -156,6 +158,60 @@ void Program::find_missing_and_repeated() {
   std::ranges::sort(repeated_);
   repeated_.erase(std::ranges::unique(repeated_).begin(), repeated_.end());
   for (const NodeId node : repeated_) stop_judging(node);
+}
+
+std::vector<std::optional<DeviceId>> Program::known_devices() const {
+  std::vector<std::optional<DeviceId>> devices(lane_count_);
+  // A stream can copy between any devices, so a kernel says more of where it is.
+  std::vector<bool> is_settled(lane_count_);
+  for (Tick tick = first_tick(); tick < end_tick(); ++tick) {
+    const Op current = op(tick);
+    if (is_settled[lane(tick)]) continue;
+    if (const auto stated = schedule_.stream_devices.find(current.stream); stated != schedule_.stream_devices.end()) {
+      devices[lane(tick)] = stated->second;
+      is_settled[lane(tick)] = true;
+    } else if (current.kind == OpKind::kRun && current.target < kEntry && !flat_.silent(current.target)) {
+      const NodeKind kind = flat_.kind(current.target);
+      is_settled[lane(tick)] = kind == NodeKind::kKernel;
+      if (kind == NodeKind::kKernel || (kind != NodeKind::kHost && !devices[lane(tick)])) {
+        devices[lane(tick)] = flat_.device(current.target);
+      }
+    }
+  }
+  return devices;
+}
+
+void Program::find_devices() {
+  for (const std::optional<DeviceId> known : known_devices()) devices_.push_back(known.value_or(0));
+  std::vector<bool> is_reported(lane_count_);
+  for (Tick tick = kEntryTick + 1; tick < exit_tick_; ++tick) {
+    const Op current = op(tick);
+    if (current.kind != OpKind::kRun || flat_.silent(current.target) || is_reported[lane(tick)]) continue;
+    if (flat_.kind(current.target) != NodeKind::kKernel || flat_.device(current.target) == device(lane(tick))) continue;
+    is_reported[lane(tick)] = true;
+    misplaced_.push_back(tick);
+  }
+}
+
+std::map<DeviceId, uint32_t> Program::streams_by_device() const {
+  const std::vector<std::optional<DeviceId>> known = known_devices();
+  std::map<DeviceId, uint32_t> counts;
+  uint32_t without_device = 0;
+  bool launch_lane_runs = false;
+  const Lane launch_lane = schedule_.launch_stream ? lane(kEntryTick) : lane_count_;
+  for (Tick tick = kEntryTick + 1; tick < exit_tick_; ++tick) {
+    launch_lane_runs |= lane(tick) == launch_lane && op(tick).kind == OpKind::kRun;
+  }
+  for (Lane each = 0; each < used_lane_count_; ++each) {
+    if (each == launch_lane && !launch_lane_runs) continue;
+    if (!known[each]) {
+      ++without_device;
+    } else if (is_gpu(*known[each])) {
+      ++counts[*known[each]];
+    }
+  }
+  if (flat_.is_all_on_device_0() && without_device > 0) counts[0] += without_device;
+  return counts;
 }
 
 Neighbours::Neighbours(const Program& program)

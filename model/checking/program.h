@@ -1,6 +1,8 @@
 // A schedule in the form that the checker's parts share: streams numbered densely, and each wait bound to its record.
 #pragma once
 
+#include <algorithm>
+#include <boost/container/static_vector.hpp>
 #include <vector>
 
 #include "model/schedule.h"
@@ -20,6 +22,18 @@ struct Place {
   Lane lane = 0;
   Tick tick = 0;
 };
+
+// A fence or an acquire, of at least this scope, on a stream of this device.
+struct CacheOp {
+  OpKind kind;
+  Scope scope;
+  DeviceId device;
+  auto operator<=>(const CacheOp&) const = default;
+};
+
+// What must execute, in this order, after one node has finished and before another starts. For plain order that is
+// nothing. For a write to be seen it is a fence on the writer's device, an acquire on the reader's, or both.
+using Route = boost::container::static_vector<CacheOp, 2>;
 
 class Program {
  public:
@@ -43,12 +57,13 @@ class Program {
   Lane lane(Tick tick) const { return entries_[tick].lane; }
   // The lane whose hardware queue this one feeds.
   Lane queue(Lane lane) const { return queues_.empty() ? lane : queues_[lane]; }
+  DeviceId device(Lane lane) const { return devices_.empty() ? 0 : devices_[lane]; }
   bool shares_queues() const { return !queues_.empty(); }
 
   // Of a wait, its record. Of an await, the set that is certain to release it, or never() if none is. Otherwise 0.
-  Tick source(Tick tick) const {
-    const OpKind kind = op(tick).kind;
-    return kind == OpKind::kWait || kind == OpKind::kAwait ? entries_[tick].link : 0;
+  Tick source(Tick tick) const { return source(tick, op(tick)); }
+  Tick source(Tick tick, Op its_op) const {
+    return its_op.kind == OpKind::kWait || its_op.kind == OpKind::kAwait ? entries_[tick].link : 0;
   }
   // Of a record or set, how many ops have it as their source.
   uint32_t waiter_count(Tick tick) const { return entries_[tick].link; }
@@ -59,22 +74,22 @@ class Program {
   // Without signals, submission order is an order of execution and nothing can block for ever.
   bool has_signals() const { return !needs_search_.empty(); }
   uint32_t signal_count() const { return needs_search_.size(); }
-  // A choice is an op whose effect depends on when it executes: one on a reusable signal and, beside those, a fence.
+  // A choice is an op whose effect depends on when it executes: one on a reusable signal and, beside those, one that
+  // lies on the route in question.
   bool has_choices() const { return has_choices_; }
   bool needs_search(SignalId signal) const { return needs_search_[signal]; }
   // Nothing resets it, so an await that can pass now can pass at any later time.
   bool stays_set(SignalId signal) const { return stays_set_[signal]; }
   // Gives the awaits of the chosen signals their `sources`, which are by tick. Those signals are then no choices.
   void bind(const std::vector<bool>& signals, std::span<const Tick> sources);
-  bool is_choice(Tick tick) const {
-    const Op current = op(tick);
-    return has_choices_ && (current.uses_signal() ? needs_search_[current.target] : publishes(current));
+  bool is_choice(Tick tick, const Route& route) const {
+    if (!has_choices_) return false;
+    if (op(tick).uses_signal()) return needs_search_[op(tick).target];
+    return std::ranges::any_of(route, [&](const CacheOp& wanted) { return serves_as(tick, wanted); });
   }
-
-  // Whether order alone does not make declared writes visible.
-  bool tracks_visibility() const { return schedule_.release != Scope::kSystem && flat_.buffer_count() > 0; }
-  bool publishes(const Op& op) const {
-    return op.kind == OpKind::kFence && op.scope() == Scope::kSystem && tracks_visibility();
+  bool serves_as(Tick tick, const CacheOp& wanted) const {
+    const Op current = op(tick);
+    return current.kind == wanted.kind && current.scope() >= wanted.scope && device(lane(tick)) == wanted.device;
   }
 
   // Takes kEntry and kExit too.
@@ -84,10 +99,18 @@ class Program {
   void stop_judging(NodeId node) { places_[slot(node)] = {}; }
   std::span<const NodeId> missing() const { return missing_; }
   std::span<const NodeId> repeated() const { return repeated_; }
+  // Of each lane that runs kernels of another device than its own, the first such run.
+  std::span<const Tick> misplaced() const { return misplaced_; }
+  // The lanes that hold an op, for each device that has any. Those of host threads and copy engines are left out, as
+  // is a launch stream that runs no node and, if the graph names a device, a stream that is known to belong to none.
+  std::map<DeviceId, uint32_t> streams_by_device() const;
 
   uint32_t used_lane_count() const { return used_lane_count_; }
   uint32_t wait_count() const { return wait_count_; }
   uint32_t await_count() const { return await_count_; }
+  // Sets count as records.
+  uint32_t record_count() const { return record_count_; }
+  uint32_t sync_count() const { return sync_count_; }
 
  private:
   struct Entry {
@@ -102,6 +125,9 @@ class Program {
   void find_syncs();
   void share_queues(LaneIndex& lanes);
   void find_missing_and_repeated();
+  // By lane, for those whose device is stated or follows from their runs.
+  std::vector<std::optional<DeviceId>> known_devices() const;
+  void find_devices();
 
   const Schedule& schedule_;
   const Graph& flat_;
@@ -111,15 +137,19 @@ class Program {
   uint32_t wait_count_ = 0;
   uint32_t await_count_ = 0;
   uint32_t run_count_ = 0;
+  uint32_t record_count_ = 0;
+  uint32_t sync_count_ = 0;
   bool has_choices_ = false;
   std::vector<Entry> entries_;
   std::vector<Place> places_;
   std::vector<Lane> queues_;
+  std::vector<DeviceId> devices_;
   std::vector<Tick> syncs_before_;
   std::vector<bool> needs_search_;
   std::vector<bool> stays_set_;
   std::vector<NodeId> missing_;
   std::vector<NodeId> repeated_;
+  std::vector<Tick> misplaced_;
 };
 
 // Each op's neighbours. The common case, a clean schedule of events, never needs them.

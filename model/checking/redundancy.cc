@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "model/checking/clocks.h"
 #include "model/checking/faults.h"
@@ -22,8 +23,11 @@ struct WaitSurroundings {
   std::vector<Tick> beside;
   // Waits that an any-order run follows directly. They hold it back even if what they wait for is long done.
   std::vector<bool> is_barrier;
+  // The last wait with a record, among those that stand together on a lane.
+  std::vector<bool> ends_list;
 
-  explicit WaitSurroundings(const Program& program) : beside(program.never()), is_barrier(program.never()) {
+  explicit WaitSurroundings(const Program& program)
+      : beside(program.never()), is_barrier(program.never()), ends_list(program.never()) {
     std::vector<Tick> nearest(program.lane_count());
     for (Tick tick = program.first_tick(); tick < program.end_tick(); ++tick) {
       Tick& last = nearest[program.lane(tick)];
@@ -35,13 +39,17 @@ struct WaitSurroundings {
     }
     std::ranges::fill(nearest, 0);
     std::vector<bool> any_order_follows(program.lane_count());
+    std::vector<bool> list_goes_on(program.lane_count());
     for (Tick tick = program.end_tick(); tick-- > program.first_tick();) {
       const Lane lane = program.lane(tick);
       const Op op = program.op(tick);
       if (op.kind == OpKind::kWait) {
         beside[tick] = nearest[lane];
         is_barrier[tick] = any_order_follows[lane];
+        ends_list[tick] = !list_goes_on[lane];
+        if (program.source(tick) != 0) list_goes_on[lane] = true;
       } else {
+        list_goes_on[lane] = false;
         nearest[lane] = tick;
       }
       any_order_follows[lane] = op.any_order;
@@ -49,35 +57,46 @@ struct WaitSurroundings {
   }
 };
 
-struct ImpliedWaitFinder : ClockVisitor {
+// A wait is implied if its lane already knows what it waits for, or learns that from a later wait of the same *list*:
+// the waits that stand together on a lane with no other op between.
+struct ImpliedWaitFinder {
+  struct Open {
+    Tick wait;
+    ClockId recorded;
+  };
+
   const Program& program;
   const WaitSurroundings& surroundings;
   std::vector<bool> implied = std::vector<bool>(program.never());
-  // By lane, the waits since its last other op that a later one of them could still imply.
-  std::vector<std::vector<Tick>> open;
+  // By lane, the waits of its current list that are not yet known to be implied.
+  std::vector<std::vector<Open>> lists;
 
-  Place awaited(Tick wait) const {
+  template <class Clocks>
+  bool knows(const Clocks& clocks, ClockId clock, Tick wait) const {
     const Tick record = program.source(wait);
-    return {program.lane(record), surroundings.beside[record]};
+    const Place awaited = {program.lane(record), surroundings.beside[record]};
+    return clocks.has_lane(awaited.lane) && !clocks.misses(clock, awaited);
   }
 
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-  void begin_band() { open.assign(program.lane_count(), {}); }
+  void begin() { lists.assign(program.lane_count(), {}); }
 
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-  void wait(Tick tick, Clock clock, Clock recorded) {
-    const bool is_ours = clock.has_lane(awaited(tick).lane);
-    if (is_ours && !clock.misses(awaited(tick))) {
+  template <class Clocks>
+  void wait(Tick tick, Clocks& clocks, ClockId clock, ClockId recorded) {
+    std::vector<Open>& list = lists[program.lane(tick)];
+    if (knows(clocks, clock, tick)) {
       implied[tick] = true;
-      return;
+    } else if (!list.empty() || !surroundings.ends_list[tick]) {
+      list.push_back({tick, clocks.copy_of(recorded)});
     }
-    std::vector<Tick>& group = open[program.lane(tick)];
-    std::erase_if(group, [&](Tick earlier) {
-      if (surroundings.beside[earlier] != surroundings.beside[tick]) return true;
-      if (!recorded.misses(awaited(earlier))) implied[earlier] = true;
-      return static_cast<bool>(implied[earlier]);
-    });
-    if (is_ours) group.push_back(tick);
+    if (!surroundings.ends_list[tick] || list.empty()) return;
+    // From the last wait back, gathering what the later ones bring.
+    const ClockId later = list.back().recorded;
+    for (const Open& earlier : list | std::views::reverse | std::views::drop(1)) {
+      if (knows(clocks, later, earlier.wait)) implied[earlier.wait] = true;
+      clocks.join(later, earlier.recorded);
+    }
+    for (const Open& open : list) clocks.drop(open.recorded);
+    list.clear();
   }
 };
 
@@ -85,33 +104,63 @@ struct ImpliedWaitFinder : ClockVisitor {
 class DirectWaits {
  public:
   DirectWaits(const Program& program, const Demands& edge_demands, const WaitSurroundings& surroundings)
-      : program_(program), edge_demands_(edge_demands), surroundings_(surroundings) {
+      : program_(program),
+        edge_demands_(edge_demands),
+        surroundings_(surroundings),
+        marked_for_(program.flat().size() + 2, kNoNode) {
     for (const std::vector<BufferUse>& uses : buffer_uses(program.flat())) {
       for (const Edge pair : buffer_edges(uses)) buffer_pairs_.push_back(pair);
     }
     std::ranges::sort(buffer_pairs_);
   }
 
-  bool is_needed(Tick wait) const {
+  bool is_needed(Tick wait) {
     const Tick producer = surroundings_.beside[program_.source(wait)];
     const Tick consumer = surroundings_.beside[wait];
     if (program_.has_choices() || producer == 0 || consumer == 0) return false;
     if (program_.sync_before(wait) != program_.sync_before(consumer)) return false;
     if (program_.op(producer).kind != OpKind::kRun || program_.op(consumer).kind != OpKind::kRun) return false;
     const Edge pair{program_.op(producer).target, program_.op(consumer).target};
-    return std::ranges::contains(edge_demands_.before(pair.to), pair.from) ||
-           std::ranges::binary_search(buffer_pairs_, pair);
+    return is_demanded(pair) || std::ranges::binary_search(buffer_pairs_, pair);
   }
 
  private:
+  // A wide join is asked about once for each of its waits, so its sources are marked instead of searched.
+  bool is_demanded(Edge pair) {
+    if (marked_for_[program_.slot(pair.from)] == pair.to) return true;
+    if (std::exchange(last_marked_, pair.to) == pair.to) return false;
+    for (const NodeId source : edge_demands_.before(pair.to)) marked_for_[program_.slot(source)] = pair.to;
+    return marked_for_[program_.slot(pair.from)] == pair.to;
+  }
+
   const Program& program_;
   const Demands& edge_demands_;
   const WaitSurroundings& surroundings_;
   std::vector<Edge> buffer_pairs_;
+  // By slot, the latest node that it was seen to be demanded before.
+  std::vector<NodeId> marked_for_;
+  NodeId last_marked_ = kNoNode;
 };
 
+std::vector<OpId> early_waits(const Program& program) {
+  std::vector<OpId> waits;
+  std::vector<bool> is_recorded_later(program.schedule().event_count());
+  for (Tick tick = program.end_tick(); tick-- > program.first_tick();) {
+    const Op op = program.op(tick);
+    if (op.kind == OpKind::kRecord) is_recorded_later[op.target] = true;
+    if (op.kind == OpKind::kWait && program.source(tick) == 0 && is_recorded_later[op.target]) {
+      waits.push_back(program.op_id(tick));
+    }
+  }
+  std::ranges::reverse(waits);
+  return waits;
+}
+
 void try_removing(const Program& program, std::span<const OpId> candidates, Report& report) {
-  const size_t trial_work = (program.never() + program.flat().edges().size()) * (1 + program.lane_count() / 32) + 100;
+  const size_t trial_work = (program.never() + program.flat().edges().size()) *
+                                (1 + std::min(program.lane_count(), 512U) / 32) *
+                                (program.flat().buffer_count() > 0 ? 8 : 1) +
+                            100;
   size_t work = 0;
   size_t untried = candidates.size();
   // Last first, so that of two waits that do the same job the earlier stays.
@@ -122,7 +171,7 @@ void try_removing(const Program& program, std::span<const OpId> candidates, Repo
     const Schedule rest = without_ops(program.schedule(), report.redundant_waits);
     const Analysis analysis(rest, kMaxTrialStates);
     Report trial;
-    find_faults(analysis, Demands::of_edges(analysis.program()), /*max_findings=*/1, trial);
+    find_faults(analysis, Demands::of_edges(analysis.program()), {.max_findings = 1, .max_listed_pairs = 0}, trial);
     if (trial.verdict != Verdict::kOk) report.redundant_waits.pop_back();
     work += trial_work + (analysis.order_search() == nullptr ? 0 : 100 * analysis.order_search()->state_count());
   }
@@ -136,12 +185,18 @@ void name_redundant_waits(const Analysis& analysis, const Demands& edge_demands,
   if (program.wait_count() == 0 || !analysis.can_finish()) return;
   const WaitSurroundings surroundings(program);
   ImpliedWaitFinder finder{.program = program, .surroundings = surroundings};
-  ClockSweep(program, Relation::kFinished).visit(analysis.order(), finder);
+  sweep_clocks(program, analysis.order(), /*route=*/{}, finder);
+  report.early_waits = early_waits(program);
+  std::set<OpId> misbound(report.early_waits.begin(), report.early_waits.end());
+  for (const Finding& finding : report.findings) {
+    if (finding.misbound_wait) misbound.insert(finding.misbound_wait->wait);
+  }
 
-  const DirectWaits direct(program, edge_demands, surroundings);
+  DirectWaits direct(program, edge_demands, surroundings);
   std::vector<OpId> candidates;
   for (Tick tick = program.first_tick(); tick < program.end_tick(); ++tick) {
-    if (program.op(tick).kind != OpKind::kWait) continue;
+    // A wait that misses its record is a mistake to be mended, not one to be removed.
+    if (program.op(tick).kind != OpKind::kWait || misbound.contains(program.op_id(tick))) continue;
     const bool implied = finder.implied[tick] || program.source(tick) == 0;
     if (implied && !surroundings.is_barrier[tick]) {
       report.redundant_waits.push_back(program.op_id(tick));

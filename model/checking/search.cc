@@ -15,11 +15,11 @@ struct SameState {
   size_t operator()(const Search::State* state) const {
     size_t hash = std::hash<std::vector<bool>>()(state->signals);
     boost::hash_combine(hash, state->heads);
-    boost::hash_combine(hash, state->published);
+    boost::hash_combine(hash, state->passed);
     return hash;
   }
   bool operator()(const Search::State* a, const Search::State* b) const {
-    return a->heads == b->heads && a->signals == b->signals && a->published == b->published;
+    return a->heads == b->heads && a->signals == b->signals && a->passed == b->passed;
   }
 };
 
@@ -37,21 +37,23 @@ std::vector<const Search::State*> Search::State::path() const {
   return states;
 }
 
-Search::Search(const Program& program, const Neighbours& neighbours, Queues queues, uint32_t max_states)
-    : program_(program), neighbours_(neighbours), queues_(queues), furthest_(program.lane_count()) {
+Search::Search(const Program& program, const Neighbours& neighbours, Queues queues, Route route, uint32_t max_states)
+    : program_(program),
+      neighbours_(neighbours),
+      queues_(queues),
+      route_(std::move(route)),
+      furthest_(program.lane_count()) {
   explore(max_states);
-  if (!program.has_choices()) return;
-  finished_floors_ = floors(Relation::kFinished);
-  if (program.tracks_visibility()) published_floors_ = floors(Relation::kPublished);
+  if (program.has_choices()) find_floors();
 }
 
 void Search::explore(uint32_t max_states) {
   const size_t lanes = program_.lane_count();
-  Heads start(program_, neighbours_, queues_);
+  Heads start(program_, neighbours_, queues_, route_);
   start.advance();
   states_.push_back({.heads = {start.ticks().begin(), start.ticks().end()},
                      .signals = std::vector<bool>(program_.signal_count()),
-                     .published = std::vector<Tick>(program_.tracks_visibility() ? lanes : 0),
+                     .passed = std::vector(route_.size(), std::vector<Tick>(lanes)),
                      .past = std::vector<Tick>(lanes)});
   std::unordered_set<const State*, SameState, SameState> seen = {&states_.front()};
 
@@ -65,20 +67,22 @@ void Search::explore(uint32_t max_states) {
     for (const Tick head : state.heads) {
       std::optional<State> next = after_choice(state, head);
       if (!next) continue;
+      gave_up_ |= work_ > kMaxWork;
+      if (gave_up_) break;
       moved = true;
       if (seen.contains(&*next)) continue;
       seen.insert(&states_.emplace_back(*std::move(next)));
       work_ += lanes * (lanes + 8) + program_.signal_count() / 4;
     }
-    if (!moved) note_end(state);
+    if (!moved && !gave_up_) note_end(state);
   }
 }
 
 std::optional<Search::State> Search::after_choice(const State& state, Tick choice) {
-  if (choice == program_.never() || !program_.is_choice(choice)) return std::nullopt;
+  if (choice == program_.never() || !program_.is_choice(choice, route_)) return std::nullopt;
   const Op op = program_.op(choice);
   if (op.kind == OpKind::kAwait && !state.signals[op.target]) return std::nullopt;
-  Heads heads(program_, neighbours_, queues_);
+  Heads heads(program_, neighbours_, queues_, route_);
   heads.assign(state.heads);
   if (heads.blocker(choice) != 0) return std::nullopt;
 
@@ -94,11 +98,13 @@ std::optional<Search::State> Search::after_choice(const State& state, Tick choic
 
   State next{.heads = {heads.ticks().begin(), heads.ticks().end()},
              .signals = std::move(signals),
-             .published = state.published,
+             .passed = state.passed,
              .past = {past.ticks().begin(), past.ticks().end()},
              .parent = &state,
              .choice = choice};
-  if (op.kind == OpKind::kFence) next.published = next.past;
+  for (size_t leg = 0; leg < route_.size(); ++leg) {
+    if (program_.serves_as(choice, route_[leg])) next.passed[leg] = leg == 0 ? next.past : next.passed[leg - 1];
+  }
   return next;
 }
 
@@ -121,7 +127,7 @@ void Search::note_end(const State& state) {
 
 std::vector<Tick> Search::trace(const State& state) const {
   std::vector<Tick> ticks;
-  Heads heads(program_, neighbours_, queues_);
+  Heads heads(program_, neighbours_, queues_, route_);
   heads.advance(&ticks);
   for (const State* step : state.path()) {
     ticks.push_back(step->choice);
@@ -131,35 +137,40 @@ std::vector<Tick> Search::trace(const State& state) const {
   return ticks;
 }
 
-Search::Floors Search::floors(Relation relation) const {
-  Floors result(program_.lane_count());
-  for (const State& state : states_) {
-    for (Lane lane = 0; lane < result.size(); ++lane) lower_to(result[lane][state.heads[lane]], state.known(relation));
+void Search::find_floors() {
+  // A state takes lanes times lanes numbers here. Without floors nothing is refuted, which is all that giving up means.
+  if (size_t{program_.lane_count()} * program_.lane_count() > kMaxWork / 4) {
+    gave_up_ = true;
+    return;
   }
-  for (auto& by_head : result) {
+  floors_.resize(program_.lane_count());
+  for (const State& state : states_) {
+    for (Lane lane = 0; lane < floors_.size(); ++lane) lower_to(floors_[lane][state.heads[lane]], state.known());
+  }
+  for (auto& by_head : floors_) {
     const std::vector<Tick>* further = nullptr;
     for (std::vector<Tick>& floor : by_head | std::views::values | std::views::reverse) {
       if (further != nullptr) lower_to(floor, *further);
       further = &floor;
     }
   }
-  return result;
 }
 
-bool Search::guarantees(Relation relation, Place before, Place after) const {
+bool Search::guarantees(Place before, Place after) const {
   if (!program_.has_choices()) return false;
-  const auto& by_head = (relation == Relation::kFinished ? finished_floors_ : published_floors_)[after.lane];
+  if (floors_.empty()) return true;
+  const auto& by_head = floors_[after.lane];
   const auto passed = by_head.upper_bound(after.tick);
   return passed == by_head.end() || passed->second[before.lane] >= before.tick;
 }
 
-const Search::State* Search::counterexample(Relation relation, Place before, Place after, const Past& needed) const {
+const Search::State* Search::counterexample(Place before, Place after, const Past& needed) const {
   const State* best = nullptr;
   size_t best_size = 0;
   for (const State& state : states_) {
     // A state whose Past holds `after` has gone too far to end with its start.
     if (state.heads[after.lane] <= after.tick || state.past[after.lane] >= after.tick) continue;
-    if (state.known(relation)[before.lane] >= before.tick) continue;
+    if (state.known()[before.lane] >= before.tick) continue;
     size_t size = 0;
     for (Lane lane = 0; lane < state.past.size(); ++lane) {
       size += neighbours_.position[std::max(state.past[lane], needed.ticks()[lane])];

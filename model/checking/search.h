@@ -16,28 +16,24 @@
 
 namespace fenceline::checking {
 
-// kFinished: the first node has finished when the second starts. kPublished: a system fence lies between them too.
-enum class Relation : bool { kFinished, kPublished };
-
 class Search {
  public:
   struct State {
-    // These three tell states apart. `published` is the Past at the latest system fence.
+    // These three tell states apart. `passed` holds, for each op of the route, the Past that has got through it.
     std::vector<Tick> heads;
     std::vector<bool> signals;
-    std::vector<Tick> published;
+    std::vector<std::vector<Tick>> passed;
     std::vector<Tick> past;
     const State* parent = nullptr;
     Tick choice = 0;
 
-    const std::vector<Tick>& known(Relation relation) const {
-      return relation == Relation::kFinished ? past : published;
-    }
+    // What has come the whole route.
+    const std::vector<Tick>& known() const { return passed.empty() ? past : passed.back(); }
     // The state after each choice that led here, first to last.
     std::vector<const State*> path() const;
   };
 
-  Search(const Program& program, const Neighbours& neighbours, Queues queues, uint32_t max_states);
+  Search(const Program& program, const Neighbours& neighbours, Queues queues, Route route, uint32_t max_states);
 
   // If so, what it found is real, but what it did not find may still exist.
   bool gave_up() const { return gave_up_; }
@@ -50,10 +46,10 @@ class Search {
   // Every op that executed on the way to `state`, in an order in which they could.
   std::vector<Tick> trace(const State& state) const;
 
-  // Whether the choices give the relation in every state that lets `after` start.
-  bool guarantees(Relation relation, Place before, Place after) const;
+  // Whether the choices put the route between the two in every state that lets `after` start.
+  bool guarantees(Place before, Place after) const;
   // Of the states in which they do not, the one that adds least to `needed`, the Past of `after`.
-  const State* counterexample(Relation relation, Place before, Place after, const Past& needed) const;
+  const State* counterexample(Place before, Place after, const Past& needed) const;
 
  private:
   // For a lane and each head that it had, the least that was known in any state that got at least so far.
@@ -62,19 +58,19 @@ class Search {
   void explore(uint32_t max_states);
   std::optional<State> after_choice(const State& state, Tick choice);
   void note_end(const State& state);
-  Floors floors(Relation relation) const;
+  void find_floors();
 
   const Program& program_;
   const Neighbours& neighbours_;
   Queues queues_;
+  Route route_;
   std::deque<State> states_;
   std::vector<Tick> furthest_;
   size_t work_ = 0;
   bool gave_up_ = false;
   const State* deadlock_ = nullptr;
   const State* completion_ = nullptr;
-  Floors finished_floors_;
-  Floors published_floors_;
+  Floors floors_;
 };
 
 }  // namespace fenceline::checking

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/checking/clocks.h"
+#include "model/checking/frontier.h"
 
 namespace fenceline::checking {
 namespace {
@@ -49,8 +50,8 @@ Guess guess_phases(const Program& program, const Neighbours& neighbours) {
   for (bool moved = true; std::exchange(moved, false);) {
     heads.advance();
     for (const Tick head : heads.ticks()) {
-      if (head == program.never() || !program.is_choice(head) || heads.blocker(head) != 0) continue;
-      if (program.op(head).uses_signal() && !try_choice(head, program.op(head))) continue;
+      if (head == program.never() || !program.is_choice(head, /*route=*/{}) || heads.blocker(head) != 0) continue;
+      if (!try_choice(head, program.op(head))) continue;
       heads.execute(head);
       moved = true;
     }
@@ -63,15 +64,15 @@ Guess guess_phases(const Program& program, const Neighbours& neighbours) {
   return guess;
 }
 
-struct PhaseChecker : ClockVisitor {
+struct PhaseChecker {
   const Program& program;
   const Guess& guess;
   std::vector<bool> holds = guess.holds;
 
-  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-  void signal(Tick tick, Clock clock) {
+  template <class Clocks>
+  void signal(Tick tick, const Clocks& clocks, ClockId clock) {
     for (const Tick earlier : guess.follows[tick]) {
-      if (clock.misses({program.lane(earlier), earlier})) holds[program.op(tick).target] = false;
+      if (clocks.misses(clock, {program.lane(earlier), earlier})) holds[program.op(tick).target] = false;
     }
   }
 };
@@ -88,7 +89,7 @@ void bind_ordered_signals(Program& program, const Neighbours& neighbours) {
     std::vector<Tick> order;
     Heads(bound, neighbours, Queues::kIgnored).advance_past_choices(order);
     PhaseChecker checker{.program = bound, .guess = guess};
-    ClockSweep(bound, Relation::kFinished).visit(order, checker);
+    sweep_clocks(bound, order, /*route=*/{}, checker);
     if (checker.holds == guess.holds) return program.bind(guess.holds, guess.source);
     guess.holds = checker.holds;
   }

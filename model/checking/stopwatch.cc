@@ -25,6 +25,7 @@ class Stopwatch {
 
     Moment start = op.kind == OpKind::kSync ? lane_drained : op.any_order ? queue.open : queue.drained;
     if (const Tick sync = program_.sync_before(tick); sync != 0) start.delay_to(end_of(program_.op_id(sync)));
+    const bool is_record = op.kind == OpKind::kRecord || op.kind == OpKind::kSet;
     OpTime& time = timeline_.ops[id];
     time = {start.us, start.us, start.op};
     if (op.kind == OpKind::kRun) {
@@ -34,14 +35,19 @@ class Stopwatch {
       wait(time, program_.source(tick) == 0 ? kNoOp : program_.op_id(program_.source(tick)));
     } else if (op.kind == OpKind::kAwait) {
       wait(time, raised_by_[op.target]);
+    } else if (op.kind == OpKind::kSync) {
+      // Syncs of several streams that ended together cost one delay between them.
+      time.end_us = std::max(start.us, lane_drained.us + timing_.sync_us);
     } else if (op.kind == OpKind::kReset || (op.kind == OpKind::kSet && raised_by_[op.target] == kNoOp)) {
       raised_by_[op.target] = op.kind == OpKind::kSet ? id : kNoOp;
     }
+    if (is_record && queue.ends_in_record) time.end_us += timing_.record_us;
 
     lane_drained.delay_to(end_of(id));
     timeline_.makespan_us = std::max(timeline_.makespan_us, time.end_us);
     if (op.kind == OpKind::kSync) return;
     queue.drained.delay_to(end_of(id));
+    queue.ends_in_record = is_record;
     queue.open = op.kind == OpKind::kRun ? start : end_of(id);
   }
 
@@ -60,6 +66,7 @@ class Stopwatch {
     // When an ordinary op may start, and when an any-order run may.
     Moment drained;
     Moment open;
+    bool ends_in_record = false;
   };
 
   Moment end_of(OpId op) const { return {timeline_.ops[op].end_us, op}; }

@@ -111,7 +111,7 @@ class TimelinePainter {
       const double top = top_of(index_.lane(stream));
       const Box lane{0, top, picture_.width, top_of(index_.lane(stream) + 1) - top};
       if (index_.lane(stream) % 2 == 0) picture_.elements += rect(lane, R"(class="band")");
-      picture_.elements += label(8, lane.middle(), fmt::format("stream {}", stream), "axis");
+      picture_.elements += label(8, lane.middle(), stream_text(scene_.names.schedule(), stream), "axis");
     }
     if (!scene_.schedule.launch_stream) return;
     for (const OpId end : {kEntry, kExit}) {

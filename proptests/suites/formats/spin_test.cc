@@ -22,7 +22,7 @@ constexpr uint64_t kSeed = 1;
 constexpr size_t kSchedules = 200;
 constexpr uint32_t kMaxStreams = 4;
 // Compiling a verifier is most of the time, so one holds as many models as Spin's 255 process types allow.
-constexpr size_t kModelsPerVerifier = 34;
+constexpr size_t kModelsPerVerifier = 25;
 
 // A quarter are right as they come, and the rest are damaged. All have an await.
 Schedule schedule_at(uint64_t index) {
@@ -39,9 +39,9 @@ Schedule schedule_at(uint64_t index) {
 
 // The models as written, kept apart by the preprocessor. The environment variable MODEL chooses one.
 std::string combined(std::span<const Schedule> schedules) {
-  std::vector<std::string> names = {"finished", "started",     "published",    "signal",
-                                    "runs",     "queues_bind", "streams_left", "overlapping_runs"};
-  for (uint32_t stream = 0; stream <= kMaxStreams; ++stream) names.push_back(fmt::format("stream_{}", stream));
+  std::vector<std::string> names = {"finished",    "started",      "published",        "signal", "runs",
+                                    "queues_bind", "streams_left", "overlapping_runs", "placed"};
+  for (uint32_t stream = 0; stream <= 2 * kMaxStreams; ++stream) names.push_back(fmt::format("stream_{}", stream));
   std::string text;
   std::string choices;
   for (size_t model = 0; model < schedules.size(); ++model) {
@@ -64,6 +64,7 @@ Kinds kinds_by_spin(const std::string& output) {
     kinds.insert(line.contains("published")      ? "stale"
                  : line.contains("finished")     ? "unordered"
                  : line.contains("runs")         ? "wrong runs"
+                 : line.contains("placed")       ? "misplaced"
                  : line.contains("streams_left") ? "deadlock"
                                                  : "unknown");
   }
@@ -83,7 +84,8 @@ Kinds kinds_by_checker(const Report& report) {
 // The checker judges no pair of a node that is not run once or that a deadlock strands, and calls a read stale only if
 // it is ordered. So beside a graver fault the two may differ on a lesser one.
 std::string_view gravest(const Kinds& kinds) {
-  for (const std::string_view kind : {"unknown", "lifetime", "deadlock", "wrong runs", "unordered", "stale"}) {
+  for (const std::string_view kind :
+       {"unknown", "lifetime", "deadlock", "misplaced", "wrong runs", "unordered", "stale"}) {
     if (kinds.contains(kind)) return kind;
   }
   return "ok";

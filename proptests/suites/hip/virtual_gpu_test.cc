@@ -20,7 +20,7 @@ using testing::HasSubstr;
 constexpr std::string_view kLostEdge = "a b c d e R R>b R>e R>d R>a R>c";
 
 Report judged(Policy& policy, std::string_view graph, const PolicyOptions& options = {}) {
-  return judge(policy, graph_of(graph), options, {}, {});
+  return judge(policy, {graph_of(graph), options.streams}, options, {}, {});
 }
 
 Report confirmed(Backend& backend, const Schedule& schedule) {
@@ -129,7 +129,7 @@ TEST(FlawedRuntime, ARunThatCannotBeJudgedIsInconclusive) {
        {std::pair("sleep", "cannot see"), {"lacking", "needs hsa_amd_queue_cu_set_mask"}}) {
     const Report report = judged(*policy, "E:empty", {.settings = {{"FLAW", flaw}}});
     EXPECT_EQ(report.verdict, Verdict::kInconclusive);
-    EXPECT_THAT(report.notes, testing::Contains(HasSubstr(reason)));
+    EXPECT_THAT(report.doubts, testing::Contains(HasSubstr(reason)));
   }
 }
 
@@ -139,9 +139,9 @@ TEST(FlawedRuntime, ACallThatTheVirtualGpuDoesNotKnowIsNamed) {
 }
 
 TEST(FlawedRuntime, ALostWaitIsAMismatch) {
-  setenv("FLAW", "no_waits", /*overwrite=*/1);
-  const auto backend = make_hip_backend(kFlawed);
-  unsetenv("FLAW");
+  HipOptions options = kFlawed;
+  options.settings["FLAW"] = "no_waits";
+  const auto backend = make_hip_backend(options);
   Schedule schedule = schedule_of(graph_of("A B"), "run A; record a; 1: wait a; run B");
   schedule.launch_stream.reset();
   EXPECT_EQ(findings_text(confirmed(*backend, schedule)), "mismatch A>B") << "though the pair is not even owed";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "model/owed.h"
 #include "proptests/judge.h"
@@ -50,6 +51,12 @@ constexpr BrokenScheduler kBroken[] = {
     {kStreamAwaitedOnce, "each_stream_is_awaited_once", "unordered edge"},
     {kEmptyGraph, "empty_graph_crashes", "crash"},
     {kOneStream, "one_stream_is_refused", "rejected"},
+    {kOneStreamTooMany, "one_stream_too_many", "misplaced streams"},
+    {kDevicesShareStreams, "devices_share_streams", "misplaced"},
+    {kSeventhStream, "seven_streams_are_not_joined", "unordered exit"},
+    {kFortiethStream, "no_waits_past_40_streams", "unordered edge"},
+    {kThousandNodes, "no_waits_past_1000_nodes", "unordered edge"},
+    {kStaleCache, "cached_schedule_has_no_entry_fence", "unordered entry"},
     {kSlowProducer, "wait_for_slow_producer_expires", "unordered edge"},
 };
 
@@ -60,17 +67,18 @@ class FlawedLaunch {
   FlawedLaunch(const Graph& graph, uint32_t streams, std::span<const Flaw> flaws)
       : graph_(graph),
         flaws_(flaws),
-        streams_(has(kAllOnOneStream) ? 1 : streams),
+        streams_(has(kAllOnOneStream) ? 1 : streams + has(kOneStreamTooMany)),
         owed_(owed_graph()),
         segments_(find_segments(owed_)),
         levels_(find_levels(segments_)),
         lane_(owed_.size()),
-        last_on_(streams_ + 1, kNoNode),
+        last_on_(2 * streams_ + 1, kNoNode),
         schedule_{.graph = graph, .launch_stream = 0} {}
 
   Plan plan() && {
     fail_outright();
     if (has(kNoFenceForHost)) schedule_.release = Scope::kDevice;
+    if (has(kLargeGraphsHang) && owed_.size() > 50) add(Op::await(0, 0));
     add(Op::record(0, 0));
     for (const SegmentId segment : levels_.order) {
       for (const NodeId node : segments_.nodes[segment]) submit(node, segment);
@@ -88,7 +96,11 @@ class FlawedLaunch {
  private:
   bool has(Flaw flaw) const { return std::ranges::contains(flaws_, flaw); }
   void add(Op op) { schedule_.ops.push_back(op); }
-  StreamId stream_of(NodeId node) const { return levels_.position[segments_.segment_of[node]] % streams_; }
+  // Generated graphs have two devices, and each has streams of its own.
+  StreamId stream_of(NodeId node) const {
+    return (has(kDevicesShareStreams) ? 0 : owed_.device(node) * streams_) +
+           levels_.position[segments_.segment_of[node]] % streams_;
+  }
   bool uses_signals() const { return has(kSignalsStaySet) || (has(kWaitBlocksItsQueue) && streams_ > 4); }
   uint32_t marker_of(NodeId node) const { return 1 + (has(kEventPoolWraps) ? node % 64 : node); }
 
@@ -113,6 +125,7 @@ class FlawedLaunch {
     if (has(kOneStream) && streams_ == 1) throw PolicyFailure(FindingKind::kRejected, "no side stream");
     if (has(kDeepRecursion) && find_levels(owed_).count() > 100)
       throw PolicyFailure(FindingKind::kCrash, "stack overflow");
+    if (has(kLargeGraphsCrash) && owed_.size() > 250) throw PolicyFailure(FindingKind::kCrash, "out of events");
     if (!has(kExponentialTime)) return;
     std::vector<double> paths(owed_.size(), 1);
     for (const NodeId node : owed_.topological_order()) {
@@ -132,7 +145,8 @@ class FlawedLaunch {
            (has(kEarlyFree) && owed_.kind(to) == NodeKind::kFree) ||
            (has(kOtherDevice) && owed_.device(from) != owed_.device(to)) ||
            (has(kEmptyChild) && is_end_of_child(from) && owed_.predecessors(from)[0] == graph_.written_as(from)) ||
-           (has(kSlowProducer) && owed_.cost_us(from) > 400) ||
+           (has(kFortiethStream) && streams_ > 40) || (has(kThousandNodes) && graph_.size() > 1000) ||
+           (has(kLargeGraphsRace) && owed_.size() > 50) || (has(kSlowProducer) && owed_.cost_us(from) > 400) ||
            (has(kStreamAwaitedOnce) && !awaited_.emplace(lane_[from], lane_[to]).second);
   }
 
@@ -154,14 +168,14 @@ class FlawedLaunch {
 
   void submit(NodeId node, SegmentId segment) {
     const bool on_engine = has(kCopyEngine) && owed_.kind(node) == NodeKind::kMemcpy;
-    const StreamId lane = lane_[node] = on_engine ? streams_ : stream_of(node);
+    const StreamId lane = lane_[node] = on_engine ? 2 * streams_ : stream_of(node);
+    if (on_engine) schedule_.stream_devices[lane] = fenceline::kCopyEngine;
     if (lane != 0 && owed_.predecessors(node).empty() && !skips_entry_fence()) add(Op::wait(lane, 0));
     uint32_t waits = 0;
     for (const NodeId from : owed_.predecessors(node)) {
       if (lane_[from] == lane || skips_wait(from, node) || (has(kSixthWait) && ++waits == 6)) continue;
       add(uses_signals() ? Op::await(lane, marker_of(from)) : Op::wait(lane, marker_of(from)));
     }
-    if (has(kNoFenceForHost) && owed_.kind(node) != NodeKind::kHost) add(Op::fence(lane, Scope::kSystem));
 
     const std::span<const NodeId> chain = segments_.nodes[segment];
     const bool marks_early = has(kLongSegment) && chain.size() > 32 && node == chain.back();
@@ -170,8 +184,14 @@ class FlawedLaunch {
     const bool overlaps = has(kNoBarrier) && chain.size() > 1 && node == chain[1];
     for (uint32_t left = runs_of(node); left > 0; --left)
       add(overlaps ? Op::run_any_order(lane, node) : Op::run(lane, node));
+    const auto has_successor = [&](const auto& is_such) {
+      return std::ranges::any_of(owed_.successors(node), is_such);
+    };
+    const bool feeds_host = has_successor([&](NodeId next) { return owed_.kind(next) == NodeKind::kHost; });
+    if (has(kNoFenceForHost) && !feeds_host) add(Op::fence(lane, Scope::kSystem));
     const bool leaves_segment = node == chain.back() && !owed_.successors(node).empty();
-    if (!marks_early && (leaves_segment || has(kCopyEngine))) add(mark);
+    const bool leaves_device = has_successor([&](NodeId next) { return owed_.device(next) != owed_.device(node); });
+    if (!marks_early && (leaves_segment || leaves_device || has(kCopyEngine))) add(mark);
     last_on_[lane] = node;
   }
 
@@ -179,7 +199,8 @@ class FlawedLaunch {
     const EventId joined = owed_.size() + 1;
     for (StreamId lane = 1; lane < last_on_.size(); ++lane) {
       const NodeId last = last_on_[lane];
-      if (last == kNoNode || (has(kNinthStream) && lane == 8) || (has(kFourteenSegments) && segments_.size() == 14) ||
+      if (last == kNoNode || (has(kNinthStream) && lane == 8) || (has(kSeventhStream) && streams_ == 7) ||
+          (has(kFourteenSegments) && segments_.size() == 14) ||
           (has(kShallowLeaf) && levels_.level[segments_.segment_of[last]] + 1 < levels_.count())) {
         continue;
       }
@@ -187,6 +208,12 @@ class FlawedLaunch {
       add(Op::record(lane, joined));
       add(Op::wait(0, joined));
       if (has(kJoinsTwice)) add(Op::wait(0, joined));
+      if (has(kRecordsTwice)) add(Op::record(lane, joined));
+      if (has(kSyncsToo)) add(Op::sync(lane));
+    }
+    for (int trip = 0; has(kRoundTrips) && streams_ > 1 && owed_.size() > 50 && trip < 500; ++trip) {
+      for (const Op op : {Op::record(0, joined), Op::wait(1, joined), Op::record(1, joined), Op::wait(0, joined)})
+        add(op);
     }
     if (has(kNoFenceForHost)) add(Op::fence(0, Scope::kSystem));
   }
@@ -216,11 +243,15 @@ class FlawedPolicy final : public Policy {
  public:
   explicit FlawedPolicy(std::vector<Flaw> flaws) : flaws_(std::move(flaws)) {}
   Plan plan(const Graph& graph, const PolicyOptions& options) override {
-    return FlawedLaunch(graph, options.streams, flaws_).plan();
+    std::vector<Flaw> flaws = flaws_;
+    if (std::exchange(cached_, graph) == graph && std::ranges::contains(flaws, kStaleCache))
+      flaws.push_back(kNoEntryFence);
+    return FlawedLaunch(graph, options.streams, flaws).plan();
   }
 
  private:
   std::vector<Flaw> flaws_;
+  Graph cached_;
 };
 
 }  // namespace
@@ -236,7 +267,7 @@ TrialMaker flawed_trials(const std::vector<Flaw>& flaws) {
     return [flaws](const Case& tried, const CheckOptions& options) {
       FlawedPolicy policy(flaws);
       SimulatorBackend simulator;
-      return judge(policy, tried.graph, {.streams = tried.streams}, options, {{&simulator}});
+      return judge(policy, tried, {}, options, {{&simulator}});
     };
   };
 }
@@ -244,9 +275,9 @@ TrialMaker flawed_trials(const std::vector<Flaw>& flaws) {
 uint64_t cases_to_catch(const BrokenScheduler& broken, uint64_t seed) {
   FlawedPolicy policy({broken.flaw});
   for (uint64_t index = 0; index < kDefaultCases; ++index) {
-    const Case tried = case_at(seed, index, kEveryFeature);
-    const Report report = judge(policy, tried.graph, {.streams = tried.streams}, CheckOptions::verdict_only(), {});
-    if (shows(report, broken.symptom)) return index + 1;
+    const Case tried = case_of_run(seed, index, kEveryFeature);
+    const Report report = judge(policy, tried, {}, CheckOptions::verdict_only(), {});
+    if (shows(report, Symptom::named(broken.symptom).value())) return index + 1;
   }
   return 0;
 }

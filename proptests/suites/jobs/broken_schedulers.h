@@ -48,9 +48,22 @@ enum class Flaw : uint8_t {
   kEmptyGraph,
   kOneStream,
   kSlowProducer,
-  // These two keep every order, and only cost more.
+  kOneStreamTooMany,
+  kDevicesShareStreams,
+  kSeventhStream,
+  kFortiethStream,
+  kThousandNodes,
+  kStaleCache,
+  // For the gate, these show on the same graphs, so that one can hide another.
+  kLargeGraphsHang,
+  kLargeGraphsRace,
+  kLargeGraphsCrash,
+  // These keep every order, and only cost more.
   kAllOnOneStream,
   kJoinsTwice,
+  kRecordsTwice,
+  kSyncsToo,
+  kRoundTrips,
 };
 
 struct BrokenScheduler {

@@ -26,7 +26,7 @@ TEST_F(FuzzCommand, AProgramIsStartedOnceAndGetsPlainKernels) {
   write("spy.sh", "echo started >>starts; tee -a requests | $ROOT/examples/exec/scheduler");
   ASSERT_THAT(sh(kOnSim + "--cases 200 --jobs 1 --policy 'exec:sh spy.sh'"), Exits(0));
   EXPECT_EQ(read("starts"), "started\n");
-  EXPECT_THAT(sh("wc -l <requests; grep -c kind requests"), Prints(1, "200\n0\n"));
+  EXPECT_THAT(sh("wc -l <requests; grep -c kind requests"), Prints(1, "225\n0\n"));
   EXPECT_THAT(sh("sed -n 2p requests").out,
               testing::MatchesRegex(
                   R"(\{"nodes": \[\{"id": "n0", "cost_us": [0-9.]+\}\], "edges": \[\], "streams": [0-9]+\}.)"));

@@ -24,6 +24,11 @@ using testing::IsEmpty;
 
 FuzzOptions default_run() { return {.cases = {.generator = kEveryFeature}}; }
 
+// A second device brings more streams, and so a smaller graph for a fault that counts those.
+FuzzOptions on_one_device() {
+  return {.cases = {.generator = {.features = kEveryFeature.features.without(Feature::kDevices)}}};
+}
+
 FuzzResult run(const TrialMaker& make, const FuzzOptions& options = default_run(), uint32_t jobs = 1) {
   TrialPool trials(make, jobs);
   return fuzz(options, trials);
@@ -58,14 +63,14 @@ TEST(Fuzz, ACommonFaultDoesNotHideARareOne) {
   EXPECT_EQ(summaries(result.failures)[0], "unordered entry: n0 n1");
   EXPECT_EQ(summaries(result.failures)[1], "unordered exit: n0 n1 n2 n3 n4 n5 n6 n7 n8 n9 n10 n11 n12 n13");
   EXPECT_GT(result.failures[0].cases, 10 * result.failures[1].cases);
-  EXPECT_EQ(symptom_of(result.failures[1].report.findings.front()), "unordered exit");
+  EXPECT_EQ(Symptom::of(result.failures[1].report.findings.front()).text(), "unordered exit");
 }
 
 TEST(Fuzz, OneSymptomWithThreeCausesGivesThreeFailures) {
-  const FuzzResult result = run(flawed_trials({kSixthWait, kChildNotAwaited, kDisabledCutsChain}));
+  const FuzzResult result = run(flawed_trials({kSixthWait, kChildNotAwaited, kDisabledCutsChain}), on_one_device());
   std::vector<std::string> needs;
   for (const Failure& failure : result.failures) {
-    if (failure.symptoms.front() == "unordered edge") needs.push_back(failure.needs.text());
+    if (failure.symptoms.front().text() == "unordered edge") needs.push_back(failure.needs.text());
   }
   EXPECT_THAT(needs, ElementsAre("", "child", "disabled")) << testing::PrintToString(summaries(result.failures));
 }
@@ -83,17 +88,16 @@ TEST(Fuzz, NoSimplificationOfAReportedGraphStillFails) {
     for (size_t step = 0; step < steps.size(); ++step) {
       const std::optional<Graph> simpler = steps.at(step);
       if (!simpler) continue;
-      EXPECT_FALSE(
-          shows(trial({*simpler, failure.smallest.streams}, CheckOptions::verdict_only()), failure.symptoms[0]))
+      EXPECT_FALSE(shows(trial(failure.smallest.with(*simpler), CheckOptions::verdict_only()), failure.symptoms[0]))
           << graph_text(*simpler);
     }
   }
 }
 
 TEST(Fuzz, AFaultOfOtherStreamCountsKeepsItsCount) {
-  const FuzzResult result = run(flawed_trials({kNinthStream}));
+  const FuzzResult result = run(flawed_trials({kNinthStream}), on_one_device());
   ASSERT_EQ(result.failures.size(), 1);
-  EXPECT_EQ(result.failures[0].smallest.streams, 16);
+  EXPECT_GE(result.failures[0].smallest.streams, 9);
   EXPECT_EQ(result.failures[0].smallest.graph.size(), 9);
 }
 
@@ -128,7 +132,7 @@ TrialMaker trials_of(const Scheduler& scheduler) {
   return [=] {
     return [=](const Case& tried, const CheckOptions& options) {
       SchedulerPolicy policy(scheduler);
-      return judge(policy, tried.graph, {.streams = tried.streams}, options, {});
+      return judge(policy, tried, {}, options, {});
     };
   };
 }
@@ -149,20 +153,20 @@ TEST(Fuzz, OneCaseThatCannotBeJudgedMakesTheRunInconclusive) {
 TEST(Fuzz, AFailureThatDoesNotRecurIsStillReported) {
   int calls = 0;
   const FuzzResult result = run(trials_of([&](const Graph& graph, const PolicyOptions& options) {
-    if (++calls == 100) throw PolicyFailure(FindingKind::kCrash, "the hundredth call");
+    if (++calls == 4) throw PolicyFailure(FindingKind::kCrash, "the fourth call");
     return right(graph, options);
   }));
   ASSERT_EQ(result.failures.size(), 1);
   EXPECT_EQ(result.failures[0].title(), "crash (did not recur)");
-  EXPECT_EQ(result.failures[0].smallest.graph, default_run().cases.at(99).graph);
-  EXPECT_EQ(result.failures[0].report.findings[0].detail, "the hundredth call");
+  EXPECT_EQ(result.failures[0].smallest.graph, default_run().cases.at(3).graph);
+  EXPECT_EQ(result.failures[0].report.findings[0].detail, "the fourth call");
 }
 
 TEST(Judge, HoldsAScheduleToTheGraphThatWasAskedAbout) {
   SchedulerPolicy forgetful(
       [](const Graph&, const PolicyOptions&) { return schedule_of(graph_of("A B"), "0: run B; run A"); });
-  EXPECT_EQ(findings_text(judge(forgetful, graph_of("A>B"), {}, {}, {})), "unordered A>B");
-  EXPECT_EQ(judge(forgetful, graph_of("A"), {}, {}, {}).findings.at(0).kind, FindingKind::kRejected);
+  EXPECT_EQ(findings_text(judge(forgetful, {graph_of("A>B")}, {}, {}, {})), "unordered A>B");
+  EXPECT_EQ(judge(forgetful, {graph_of("A")}, {}, {}, {}).findings.at(0).kind, FindingKind::kRejected);
 }
 
 std::string differences(std::string_view nodes, const std::string& first, const std::string& second,

@@ -26,12 +26,12 @@ class GateCommand : public CommandTest {
 };
 
 TEST_F(GateCommand, ABaselineIsSmallAndStableAndItsWriterPassesIt) {
-  ASSERT_THAT(gate("--update --jobs 1"), Prints(0, "500 seeded graphs"));
+  ASSERT_THAT(gate("--update --jobs 1"), Prints(0, "2000 seeded graphs"));
   const std::string first = read("base.json");
-  EXPECT_LT(first.size(), 50'000);
+  EXPECT_LT(first.size(), 250'000);
   ASSERT_THAT(gate("--update --jobs 5"), Exits(0));
   EXPECT_EQ(read("base.json"), first);
-  EXPECT_THAT(gate(""), Prints(0, "ok: no regression on 500 graphs"));
+  EXPECT_THAT(gate(""), Prints(0, "ok: no regression on 2000 graphs"));
 }
 
 TEST_F(GateCommand, ANewFaultIsNamedAndShrunk) {
@@ -64,7 +64,7 @@ TEST_F(GateCommand, AFixIsReportedAndMayCostAWait) {
 }
 
 TEST_F(GateCommand, EverythingOnOneStreamRegressesThoughWaitsImprove) {
-  ASSERT_THAT(gate("--update --policy segmented"), Exits(0));
+  ASSERT_THAT(gate("--update --policy segmented --kinds kernel --streams 4"), Exits(0));
   const Ran ran = gate("--policy serial --json");
   ASSERT_THAT(ran, Prints(1, "\"shrunk_against\": \"segmented\""));
   EXPECT_THAT(regressions_in(ran), ElementsAre("makespan", "streams"));
@@ -80,7 +80,7 @@ TEST_F(GateCommand, ARepeatedJoinRegressesUnlessItIsWithinTheTolerance) {
   EXPECT_THAT(regressions_in(ran), ElementsAre("waits"));
   EXPECT_THAT(gate("--tolerance waits=100% " + flawed({kJoinsTwice})), Exits(0));
   EXPECT_THAT(gate("--tolerance 10 " + flawed({kJoinsTwice})), Exits(1));
-  EXPECT_THAT(gate("--tolerance wait=1"), Complains(2, "--tolerance"));
+  EXPECT_THAT(gate("--tolerance wait=1 " + flawed({})), Complains(2, "--tolerance"));
 }
 
 TEST_F(GateCommand, TheUsersGraphsAreCoveredWhetherOrNotTheyAreNamedAgain) {

@@ -196,21 +196,22 @@ TEST_F(Cutoff, LeavesARuntimeUsable) {
 
 TEST(Patience, RunsOutOnlyAfterAHangHasHadTheWholeTimeOut) {
   Patience answered(30s, /*hurries_after_a_hang=*/true);
-  answered.note_answer(100ms);
-  answered.note_answer(1ms);
-  EXPECT_EQ(answered.timeout(), 30s);
+  answered.note_answer(/*bytes=*/1, 100ms);
+  answered.note_answer(/*bytes=*/1, 1ms);
+  EXPECT_EQ(answered.timeout(/*bytes=*/1), 30s);
   answered.note_hang();
-  EXPECT_EQ(answered.timeout(), 450ms);
+  EXPECT_EQ(answered.timeout(/*bytes=*/1), 450ms);
+  EXPECT_EQ(answered.timeout(/*bytes=*/2), 1650ms);
 
   Patience silent(30s, /*hurries_after_a_hang=*/true);
   Patience endless(30s, /*hurries_after_a_hang=*/false);
   for (int hang = 0; hang < 3; ++hang) {
-    EXPECT_EQ(silent.timeout(), 30s);
+    EXPECT_EQ(silent.timeout(/*bytes=*/1), 30s);
     silent.note_hang();
     endless.note_hang();
   }
-  EXPECT_EQ(silent.timeout(), 50ms);
-  EXPECT_EQ(endless.timeout(), 30s);
+  EXPECT_EQ(silent.timeout(/*bytes=*/1), 50ms);
+  EXPECT_EQ(endless.timeout(/*bytes=*/1), 30s);
 }
 
 TEST(Patience, ARuntimeThatAlwaysHangsIsHurriedIfThatIsAskedFor) {

@@ -142,7 +142,8 @@ RC_GTEST_PROP(ModelsWithFaults, AnswerOrFailAsAPolicyOnEveryGraph, ()) {
     if (!policy.has_faults) continue;
     try {
       for (const Finding& finding : check(schedule_by(policy.name, drawn), CheckOptions::verdict_only()).findings) {
-        RC_ASSERT(finding.kind == FindingKind::kUnordered || finding.kind == FindingKind::kDeadlock);
+        RC_ASSERT(finding.kind == FindingKind::kUnordered || finding.kind == FindingKind::kDeadlock ||
+                  finding.kind == FindingKind::kMisplaced);
       }
     } catch (const PolicyFailure& failure) {
       RC_TAG(std::string(policy.name), std::string(to_string(failure.finding().kind)));
