@@ -120,7 +120,7 @@ library(
     name = "plain_schedule",
     deps = [
         ":owed",
-        ":schedule",
+        ":timing",
     ],
 )
 

@@ -3,7 +3,8 @@
 #include <array>
 #include <map>
 #include <queue>
-#include <set>
+#include <ranges>
+#include <algorithm>
 
 #include "model/owed.h"
 
@@ -57,45 +58,75 @@ std::vector<NodeId> order_of(const Graph& owed, std::span<const Place> places) {
   return order;
 }
 
+// Node n records event n. The two events after those serve the entry fence and each handing over.
+class PlainWriter {
+ public:
+  PlainWriter(const Schedule& placed, const Timing& timing)
+      : timing_(timing),
+        owed_(with_buffer_edges(placed.graph)),
+        launch_(placed.launch_stream.value_or(0)),
+        places_(places_in(placed)),
+        recorded_us_(owed_.size() + 1),
+        plain_{.graph = placed.graph, .launch_stream = launch_, .queues = placed.queues, .stream_devices = placed.stream_devices} {}
+
+  Schedule write() && {
+    plain_.ops.push_back(Op::record(launch_, entry()));
+    clocks_us_[launch_] = 0;
+    std::vector<EventId> leaves;
+    for (const NodeId node : order_of(owed_, places_)) {
+      write_node(node);
+      if (owed_.successors(node).empty() && places_[node].home != launch_) leaves.push_back(node);
+    }
+    wait_for(std::move(leaves), launch_);
+    for (const StreamId stream : clocks_us_ | std::views::keys) hand_over(stream, launch_);
+    return std::move(plain_);
+  }
+
+ private:
+  EventId entry() const { return owed_.size(); }
+
+  void hand_over(StreamId from, StreamId to) {
+    if (from != to) plain_.ops.append_range(std::array{Op::record(from, entry() + 1), Op::wait(to, entry() + 1)});
+  }
+
+  // The latest event comes first. That is the slowest order, since no other wait then hides in the time spent on it,
+  // so a scheduler is not blamed for the order that it chose.
+  void wait_for(std::vector<EventId> events, StreamId stream) {
+    std::ranges::stable_sort(events, std::greater(), [&](EventId event) { return recorded_us_[event]; });
+    double& clock_us = clocks_us_[stream];
+    for (const EventId event : events) {
+      plain_.ops.push_back(Op::wait(stream, event));
+      clock_us = timing_.after_wait(clock_us, recorded_us_[event]);
+    }
+  }
+
+  void write_node(NodeId node) {
+    const std::span<const NodeId> predecessors = owed_.predecessors(node);
+    Place& place = places_[node];
+    if (place.run == kNoOp) place.stream = place.home = predecessors.empty() ? launch_ : places_[predecessors[0]].home;
+    std::vector<EventId> awaited;
+    if (place.home != launch_ && (predecessors.empty() || !clocks_us_.contains(place.home))) awaited.push_back(entry());
+    std::ranges::copy_if(predecessors, std::back_inserter(awaited), [&](NodeId other) { return places_[other].home != place.home; });
+    wait_for(std::move(awaited), place.home);
+    hand_over(place.home, place.stream);
+    plain_.ops.push_back(Op::run(place.stream, node));
+    hand_over(place.stream, place.home);
+    plain_.ops.push_back(Op::record(place.home, node));
+    recorded_us_[node] = clocks_us_[place.home] += timing_.run_us(owed_, node);
+  }
+
+  const Timing& timing_;
+  Graph owed_;
+  StreamId launch_;
+  std::vector<Place> places_;
+  // Estimates, which decide only the order of waits. A stream has a clock once it has an op.
+  std::vector<double> recorded_us_;
+  std::map<StreamId, double> clocks_us_;
+  Schedule plain_;
+};
+
 }  // namespace
 
-Schedule plain_schedule(const Schedule& placed) {
-  const Graph owed = with_buffer_edges(placed.graph);
-  const StreamId launch = placed.launch_stream.value_or(0);
-  // Node n records event n. The two after those serve the entry fence and each handing over.
-  const EventId entry = owed.size();
-  const EventId handed_over = entry + 1;
-  Schedule plain{.graph = placed.graph,
-                 .ops = {Op::record(launch, entry)},
-                 .launch_stream = launch,
-                 .queues = placed.queues,
-                 .stream_devices = placed.stream_devices};
-  const auto hand_over = [&](StreamId from, StreamId to) {
-    if (from != to) plain.ops.append_range(std::array{Op::record(from, handed_over), Op::wait(to, handed_over)});
-  };
-
-  std::vector<Place> places = places_in(placed);
-  std::set<StreamId> fenced = {launch};
-  for (const NodeId node : order_of(owed, places)) {
-    const std::span<const NodeId> predecessors = owed.predecessors(node);
-    Place& place = places[node];
-    if (place.run == kNoOp) place.stream = place.home = predecessors.empty() ? launch : places[predecessors[0]].home;
-    const bool is_first_there = fenced.insert(place.home).second;
-    if (is_first_there || (predecessors.empty() && place.home != launch))
-      plain.ops.push_back(Op::wait(place.home, entry));
-    for (const NodeId predecessor : predecessors) {
-      if (places[predecessor].home != place.home) plain.ops.push_back(Op::wait(place.home, predecessor));
-    }
-    hand_over(place.home, place.stream);
-    plain.ops.push_back(Op::run(place.stream, node));
-    hand_over(place.stream, place.home);
-    plain.ops.push_back(Op::record(place.home, node));
-  }
-  for (NodeId node = 0; node < owed.size(); ++node) {
-    if (owed.successors(node).empty() && places[node].home != launch) plain.ops.push_back(Op::wait(launch, node));
-  }
-  for (const StreamId stream : fenced) hand_over(stream, launch);
-  return plain;
-}
+Schedule plain_schedule(const Schedule& placed, const Timing& timing) { return PlainWriter(placed, timing).write(); }
 
 }  // namespace fenceline

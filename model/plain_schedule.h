@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/schedule.h"
+#include "model/timing.h"
 
 namespace fenceline {
 
@@ -10,6 +11,6 @@ namespace fenceline {
 // Schedulers fence and join either each stream or each root and leaf, so this does both.
 //
 // Work on a host thread or a copy engine holds up the stream that handed it over, as it does in a runtime.
-Schedule plain_schedule(const Schedule& placed);
+Schedule plain_schedule(const Schedule& placed, const Timing& timing = {});
 
 }  // namespace fenceline

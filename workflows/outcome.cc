@@ -31,7 +31,7 @@ Fault read_fault(JsonValue value) {
 
 Costs plain_costs_of(const Report& report, const Timing& timing) {
   const bool holds_two_launches = std::ranges::contains(report.findings, FindingKind::kRelaunch, &Finding::kind);
-  const Schedule plain = plain_schedule(holds_two_launches ? first_launch(report.schedule) : report.schedule);
+  const Schedule plain = plain_schedule(holds_two_launches ? first_launch(report.schedule) : report.schedule, timing);
   Costs costs;
   costs[Metric::kMakespan] = to_the_nanosecond(timeline(plain, timing).makespan_us);
   costs[Metric::kWaits] = std::ranges::count(plain.ops, OpKind::kWait, &Op::kind);
