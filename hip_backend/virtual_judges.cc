@@ -121,8 +121,7 @@ class VirtualBackend final : public Backend {
   // edge would fail for that one known cause, so it is told as a limit of the run.
   static bool is_unacquired_peer_write(const Schedule& packets, const Finding& finding) {
     const Graph& flat = packets.graph.flat();
-    return finding.lacks_only_acquire && 
-           flat.device(finding.before) != flat.device(finding.after);
+    return finding.lacks_only_acquire && flat.device(finding.before) != flat.device(finding.after);
   }
 
   static std::optional<Finding> unforeseen_fault(Report& report, const Schedule& packets) {
@@ -131,7 +130,8 @@ class VirtualBackend final : public Backend {
     if (std::erase_if(judged.findings, [&](const Finding& found) { return is_unacquired_peer_write(packets, found); }) >
         0) {
       report.notes.emplace_back(
-          "the runtime's streams do not acquire at system scope when they wait for another device, which is not held against the "
+          "the runtime's streams do not acquire at system scope when they wait for another device, which is not held "
+          "against the "
           "schedule");
     }
     for (const std::string& doubt : judged.doubts) report.leave_undecided("in the runtime's packets, " + doubt);

@@ -53,6 +53,7 @@ void drop_revived(const Graph& flat, std::vector<Finding>& uses_after_free) {
 }  // namespace
 
 std::vector<Finding> lifetime_faults(const Graph& flat) {
+  if (flat.buffer_count() == 0) return {};
   std::vector<Finding> faults;
   std::vector<Finding> uses_after_free;
   const auto allocates = [&](const BufferUse& use) { return flat.kind(use.node) == NodeKind::kAlloc; };

@@ -1,10 +1,10 @@
 #include "model/plain_schedule.h"
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <queue>
 #include <ranges>
-#include <algorithm>
 
 #include "model/owed.h"
 
@@ -67,7 +67,10 @@ class PlainWriter {
         launch_(placed.launch_stream.value_or(0)),
         places_(places_in(placed)),
         recorded_us_(owed_.size() + 1),
-        plain_{.graph = placed.graph, .launch_stream = launch_, .queues = placed.queues, .stream_devices = placed.stream_devices} {}
+        plain_{.graph = placed.graph,
+               .launch_stream = launch_,
+               .queues = placed.queues,
+               .stream_devices = placed.stream_devices} {}
 
   Schedule write() && {
     plain_.ops.push_back(Op::record(launch_, entry()));
@@ -106,7 +109,8 @@ class PlainWriter {
     if (place.run == kNoOp) place.stream = place.home = predecessors.empty() ? launch_ : places_[predecessors[0]].home;
     std::vector<EventId> awaited;
     if (place.home != launch_ && (predecessors.empty() || !clocks_us_.contains(place.home))) awaited.push_back(entry());
-    std::ranges::copy_if(predecessors, std::back_inserter(awaited), [&](NodeId other) { return places_[other].home != place.home; });
+    std::ranges::copy_if(predecessors, std::back_inserter(awaited),
+                         [&](NodeId other) { return places_[other].home != place.home; });
     wait_for(std::move(awaited), place.home);
     hand_over(place.home, place.stream);
     plain_.ops.push_back(Op::run(place.stream, node));

@@ -129,6 +129,21 @@ TEST(GraphText, ReadsBack) {
   }
 }
 
+TEST(Cases, ADefaultRunReachesEveryStreamCountAndThousandsOfNodes) {
+  for (uint64_t seed = 1; seed <= 3; ++seed) {
+    std::set<uint32_t> streams;
+    uint32_t most_nodes = 0;
+    for (uint64_t index = 0; index < kDefaultCases; ++index) {
+      const Case drawn = case_of_run(seed, index);
+      streams.insert(drawn.streams);
+      most_nodes = std::max(most_nodes, drawn.graph.size());
+    }
+    EXPECT_EQ(streams.size(), 256);
+    EXPECT_GE(most_nodes, kRareMaxNodes / 2);
+    EXPECT_LE(case_of_run(seed, 248, {.max_nodes = 50}).graph.size(), 50);
+  }
+}
+
 TEST(Schedules, UseEveryOpAndSetting) {
   Random random(4);
   std::set<OpKind> kinds;

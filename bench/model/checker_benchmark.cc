@@ -1,7 +1,8 @@
-// The checker beside a textbook vector-clock checker, on the same schedules.
+// The checker beside two plain vector-clock checkers, on the same schedules.
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "model/checker.h"
 #include "proptests/generators.h"
@@ -44,7 +45,42 @@ bool textbook_check(const Schedule& schedule, uint32_t streams) {
   return true;
 }
 
-enum class Judge : uint8_t { kTextbook, kVerdict, kFullReport };
+// The same, written for speed: each table of clocks is one block, which is not even cleared.
+bool flat_array_check(const Schedule& schedule, uint32_t streams) {
+  const Graph& graph = schedule.graph;
+  std::vector<uint32_t> of_stream(size_t{streams} * streams);
+  const auto of_event = std::make_unique_for_overwrite<uint32_t[]>(size_t{streams} * schedule.event_count());
+  const auto of_node = std::make_unique_for_overwrite<uint32_t[]>(size_t{streams} * graph.size());
+  std::vector<StreamId> stream_of(graph.size());
+  const auto row = [&](uint32_t* table, size_t index) { return std::span(table + index * streams, streams); };
+  of_stream[0] = 1;
+  for (const Op& op : schedule.ops) {
+    const std::span clock = row(of_stream.data(), op.stream);
+    if (op.kind == OpKind::kRun) {
+      ++clock[op.stream];
+      std::ranges::copy(clock, row(of_node.get(), op.target).begin());
+      stream_of[op.target] = op.stream;
+    } else if (op.kind == OpKind::kRecord) {
+      std::ranges::copy(clock, row(of_event.get(), op.target).begin());
+    } else {
+      std::ranges::transform(clock, row(of_event.get(), op.target), clock.begin(), std::ranges::max);
+    }
+  }
+  for (NodeId node = 0; node < graph.size(); ++node) {
+    const auto has_finished = [&](NodeId earlier, std::span<const uint32_t> clock) {
+      return clock[stream_of[earlier]] >= row(of_node.get(), earlier)[stream_of[earlier]];
+    };
+    const std::span clock = row(of_node.get(), node);
+    if (clock[0] == 0 || !has_finished(node, of_stream)) return false;
+    for (const NodeId predecessor : graph.predecessors(node)) {
+      if (!has_finished(predecessor, clock)) return false;
+    }
+  }
+  return true;
+}
+
+// kVerdict is what `fuzz` asks of each case, and kFullReport what `check` does.
+enum class Judge : uint8_t { kTextbook, kFlatArrays, kVerdict, kFullReport };
 
 void run(benchmark::State& state, Judge judge, Family family) {
   const uint32_t streams = state.range(1);
@@ -53,6 +89,8 @@ void run(benchmark::State& state, Judge judge, Family family) {
     bool ok = false;
     if (judge == Judge::kTextbook) {
       ok = textbook_check(schedule, streams);
+    } else if (judge == Judge::kFlatArrays) {
+      ok = flat_array_check(schedule, streams);
     } else {
       Report report =
           check(std::move(schedule), judge == Judge::kVerdict ? CheckOptions::verdict_only() : CheckOptions());
@@ -66,8 +104,10 @@ void run(benchmark::State& state, Judge judge, Family family) {
 const bool kRegistered = [] {
   for (const Family family :
        {Family::kChain, Family::kLayered, Family::kSeriesParallel, Family::kHub, Family::kDense, Family::kReal}) {
-    for (const auto& [judge, name] :
-         {std::pair(Judge::kTextbook, "textbook"), {Judge::kVerdict, "verdict"}, {Judge::kFullReport, "full_report"}}) {
+    for (const auto& [judge, name] : {std::pair(Judge::kTextbook, "textbook"),
+                                      {Judge::kFlatArrays, "flat_arrays"},
+                                      {Judge::kVerdict, "verdict"},
+                                      {Judge::kFullReport, "full_report"}}) {
       benchmark::RegisterBenchmark(std::string(name) + "/" + std::string(to_string(family)), run, judge, family)
           ->Args({30, 4})
           ->Args({100'000, 4})

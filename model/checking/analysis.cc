@@ -16,10 +16,19 @@ struct PairChecker {
 
   template <class Clocks>
   [[gnu::always_inline]] void run(Tick tick, NodeId node, const Clocks& clocks, ClockId clock) {
+    // Nearly every pair holds, so the loop over all of them stores nothing, and its tables stay in registers.
     for (const NodeId before : demands.before(node)) {
-      if (clocks.misses(clock, program.place(before)) && program.place(node).tick == tick) [[unlikely]] {
-        broken.push_back({before, node});
-      }
+      if (!clocks.misses(clock, program.place(before))) [[likely]]
+        continue;
+      if (program.place(node).tick == tick) list_broken(node, clocks, clock);
+      return;
+    }
+  }
+
+  template <class Clocks>
+  [[gnu::noinline]] void list_broken(NodeId node, const Clocks& clocks, ClockId clock) {
+    for (const NodeId before : demands.before(node)) {
+      if (clocks.misses(clock, program.place(before))) broken.push_back({before, node});
     }
   }
 };

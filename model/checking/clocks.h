@@ -8,7 +8,9 @@
 // cache. A visitor looks at the clocks as the pass goes by.
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -37,16 +39,20 @@ class ClockSweep {
   // False if the clocks ran out of room on the way.
   bool run(std::span<const Tick> order) {
     if constexpr (requires { visitor_.begin(); }) visitor_.begin();
-    if (program_.has_signals()) {
-      for (const Tick tick : order) {
-        if (!step(tick)) return false;
-      }
-    } else {
-      for (Tick tick = program_.first_tick(), end = program_.end_tick(); tick < end; ++tick) {
-        if (!step(tick)) return false;
-      }
+    if (program_.has_signals() || program_.has_syncs()) {
+      const auto step_at = [&](Tick tick) { return step_after_syncs(tick); };
+      return program_.has_signals()
+                 ? std::ranges::all_of(order, step_at)
+                 : std::ranges::all_of(std::views::iota(program_.first_tick(), program_.end_tick()), step_at);
     }
-    return true;
+    // The usual case, and the checker's hottest loop.
+    const bool has_launch_stream = program_.first_tick() == kEntryTick;
+    if (has_launch_stream && !step_after_syncs(kEntryTick)) return false;
+    Tick tick = kEntryTick;
+    for (const Op& op : program_.schedule().ops) {
+      if (!step(++tick, op)) return false;
+    }
+    return !has_launch_stream || step_after_syncs(tick + 1);
   }
 
  private:
@@ -56,12 +62,12 @@ class ClockSweep {
     uint32_t waits_left;
   };
 
-  void keep_copy(Tick tick, Lane lane, uint32_t waits) {
+  [[gnu::always_inline]] void keep_copy(Tick tick, Lane lane, uint32_t waits) {
     clocks_.note_finished(lane, {lane, tick});
     copies_[tick] = {clocks_.copy_of(lane), waits};
   }
 
-  void wait(Tick tick, Op op, Lane lane) {
+  [[gnu::always_inline]] void wait(Tick tick, const Op& op, Lane lane) {
     const Tick source = program_.source(tick, op);
     if (source == 0) return;
     Copy& recorded = copies_[source];
@@ -72,19 +78,23 @@ class ClockSweep {
     if (--recorded.waits_left == 0) clocks_.drop(recorded.clock);
   }
 
-  [[gnu::always_inline]] bool step(Tick tick) {
-    const Op op = program_.op(tick);
+  [[gnu::noinline]] bool step_after_syncs(Tick tick) {
     const Lane lane = program_.lane(tick);
-    if (const Tick sync = program_.sync_before(tick); sync != 0 && joined_sync_[lane] != sync) [[unlikely]] {
+    if (const Tick sync = program_.sync_before(tick); sync != 0 && joined_sync_[lane] != sync) {
       joined_sync_[lane] = sync;
       clocks_.join(lane, copies_[sync].clock);
     }
+    return step(tick, program_.op(tick));
+  }
+
+  [[gnu::always_inline]] bool step(Tick tick, const Op& op) {
+    const Lane lane = program_.lane(tick);
     if (!op.any_order) clocks_.note_finished(lane, {lane, tick - 1});
 
     if constexpr (requires { visitor_.signal(tick, clocks_, lane); }) {
       if (op.uses_signal()) visitor_.signal(tick, clocks_, lane);
     }
-    if (op.kind == OpKind::kRun) {
+    if (op.kind == OpKind::kRun) [[likely]] {
       if constexpr (requires { visitor_.run(tick, op.target, clocks_, lane); }) {
         visitor_.run(tick, op.target, clocks_, lane);
       }

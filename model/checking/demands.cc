@@ -74,10 +74,10 @@ std::vector<Edge> pairs_through_silent_nodes(const Program& program) {
 }  // namespace
 
 Demands::Demands(const Program& program, std::span<const Edge> pairs)
-    : program_(program), starts_(program.flat().size() + 4), nodes_(pairs.size()) {
-  for (const Edge& pair : pairs) ++starts_[program.slot(pair.to) + 2];
+    : program_(program), starts_(program.slot_count() + 2), nodes_(pairs.size()) {
+  for (const Edge& pair : pairs) ++starts_[Program::slot(pair.to) + 2];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  for (const Edge& pair : pairs) nodes_[starts_[program.slot(pair.to) + 1]++] = pair.from;
+  for (const Edge& pair : pairs) nodes_[starts_[Program::slot(pair.to) + 1]++] = pair.from;
 }
 
 Demands Demands::of_edges(const Program& program) {

@@ -18,7 +18,7 @@ class Demands {
 
   std::span<const NodeId> before(NodeId node) const {
     if (!starts_.empty()) {
-      const uint32_t slot = program_.slot(node);
+      const uint32_t slot = Program::slot(node);
       return {nodes_.data() + starts_[slot], nodes_.data() + starts_[slot + 1]};
     }
     if (node >= kEntry) return node == kExit ? std::span(nodes_) : std::span<const NodeId>();

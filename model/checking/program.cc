@@ -29,7 +29,7 @@ Program::Program(const Schedule& schedule)
       flat_(schedule.graph.flat()),
       exit_tick_(schedule.ops.size() + 2),
       entries_(never() + 1),
-      places_(flat_.size() + 2) {
+      places_(slot_count()) {
   LaneIndex lanes;
   read_ops(lanes);
   used_lane_count_ = lanes.count();
@@ -46,31 +46,39 @@ Program::Program(const Schedule& schedule)
 }
 
 void Program::read_ops(LaneIndex& lanes) {
+  // In locals, since the compiler must assume that each store below could change a member.
+  const uint32_t nodes = flat_.size();
+  uint32_t runs = 0;
+  uint32_t waits = 0;
+  uint32_t records = 0;
   std::vector<Tick> latest_record;
   bool any_signal = false;
   Tick tick = kEntryTick;
   for (const Op& op : schedule_.ops) {
-    Entry& entry = entries_[++tick];
-    entry.lane = lanes.of(op.stream);
+    const Lane its_lane = lanes.of(op.stream);
+    const uint32_t target = op.target;
+    entries_[++tick].lane = its_lane;
     if (op.kind == OpKind::kRun) {
-      if (op.target >= flat_.size()) throw InputError("op " + std::to_string(tick - 2) + " runs a node past the last");
-      if (places_[op.target].tick != 0) repeated_.push_back(op.target);
-      places_[op.target] = {entry.lane, tick};
-      ++run_count_;
+      if (target >= nodes) throw InputError("op " + std::to_string(tick - 2) + " runs a node past the last");
+      if (std::exchange(places_[slot(target)], {its_lane, tick}).tick != 0) repeated_.push_back(op.target);
+      ++runs;
     } else if (op.kind == OpKind::kWait) {
-      entry.link = op.target < latest_record.size() ? latest_record[op.target] : 0;
-      ++entries_[entry.link].link;
-      ++wait_count_;
+      const Tick record = entries_[tick].link = target < latest_record.size() ? latest_record[target] : 0;
+      ++entries_[record].link;
+      ++waits;
     } else if (op.kind == OpKind::kRecord) {
-      if (op.target >= latest_record.size()) latest_record.resize(std::max<size_t>(size_t{2} * op.target + 2, 64));
-      latest_record[op.target] = tick;
-      ++record_count_;
+      if (target >= latest_record.size()) latest_record.resize(std::max<size_t>(size_t{2} * target + 2, 64));
+      latest_record[target] = tick;
+      ++records;
     } else {
       any_signal |= op.uses_signal();
-      record_count_ += op.kind == OpKind::kSet;
+      records += op.kind == OpKind::kSet;
       sync_count_ += op.kind == OpKind::kSync;
     }
   }
+  run_count_ = runs;
+  wait_count_ = waits;
+  record_count_ = records;
   if (any_signal) bind_signals();
   if (sync_count_ > 0) find_syncs();
 }
@@ -150,7 +158,7 @@ void Program::find_missing_and_repeated() {
   for (NodeId node = 0; node < flat_.size(); ++node) {
     if (flat_.silent(node)) {
       stop_judging(node);
-    } else if (places_[node].tick == 0) {
+    } else if (place(node).tick == 0) {
       missing_.push_back(node);
     }
   }

@@ -94,8 +94,9 @@ class Program {
 
   // Takes kEntry and kExit too.
   Place place(NodeId node) const { return places_[slot(node)]; }
-  // Numbers kEntry and kExit after the nodes.
-  uint32_t slot(NodeId node) const { return node < kEntry ? node : flat_.size() + (node - kEntry); }
+  // Numbers kEntry and kExit ahead of the nodes. The subtraction wraps round, so that it needs no branch.
+  static uint32_t slot(NodeId node) { return node - kEntry; }
+  uint32_t slot_count() const { return slot(flat_.size()); }
   void stop_judging(NodeId node) { places_[slot(node)] = {}; }
   std::span<const NodeId> missing() const { return missing_; }
   std::span<const NodeId> repeated() const { return repeated_; }

@@ -107,7 +107,7 @@ class DirectWaits {
       : program_(program),
         edge_demands_(edge_demands),
         surroundings_(surroundings),
-        marked_for_(program.flat().size() + 2, kNoNode) {
+        marked_for_(program.slot_count(), kNoNode) {
     for (const std::vector<BufferUse>& uses : buffer_uses(program.flat())) {
       for (const Edge pair : buffer_edges(uses)) buffer_pairs_.push_back(pair);
     }
@@ -127,10 +127,10 @@ class DirectWaits {
  private:
   // A wide join is asked about once for each of its waits, so its sources are marked instead of searched.
   bool is_demanded(Edge pair) {
-    if (marked_for_[program_.slot(pair.from)] == pair.to) return true;
+    if (marked_for_[Program::slot(pair.from)] == pair.to) return true;
     if (std::exchange(last_marked_, pair.to) == pair.to) return false;
-    for (const NodeId source : edge_demands_.before(pair.to)) marked_for_[program_.slot(source)] = pair.to;
-    return marked_for_[program_.slot(pair.from)] == pair.to;
+    for (const NodeId source : edge_demands_.before(pair.to)) marked_for_[Program::slot(source)] = pair.to;
+    return marked_for_[Program::slot(pair.from)] == pair.to;
   }
 
   const Program& program_;

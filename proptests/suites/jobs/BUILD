@@ -59,8 +59,23 @@ unit_test(
 )
 
 unit_test(
+    name = "verdicts_test",
+    size = "medium",
+    srcs = [
+        "gate_fairness_test.cc",
+        "one_verdict_test.cc",
+    ],
+    data = glob(["testdata/0.1.0/*"]),
+    deps = [":command_test"],
+)
+
+unit_test(
     name = "runtime_command_test",
     size = "large",
+    srcs = [
+        "runtime_command_test.cc",
+        "visibility_command_test.cc",
+    ],
     data = [
         "hip_headers.h",
         "//examples/gate:rocm_upgrade.sh",

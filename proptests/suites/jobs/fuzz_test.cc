@@ -75,6 +75,26 @@ TEST(Fuzz, OneSymptomWithThreeCausesGivesThreeFailures) {
   EXPECT_THAT(needs, ElementsAre("", "child", "disabled")) << testing::PrintToString(summaries(result.failures));
 }
 
+TEST(Fuzz, EveryFaultyCaseIsCountedUnderAFailure) {
+  const FuzzResult result = run(flawed_trials({kNoEntryFence, kChildNotAwaited, kDisabledCutsChain}));
+  const Trial trial = flawed_trials({kNoEntryFence, kChildNotAwaited, kDisabledCutsChain})();
+  const Symptom entry = Symptom::named("unordered entry").value();
+  uint64_t shown = 0;
+  for (uint64_t index = 0; index < kDefaultCases; ++index)
+    shown += shows(trial(default_run().cases.at(index), {}), entry);
+  uint64_t counted = 0;
+  uint64_t in_all = 0;
+  for (const Failure& failure : result.failures) {
+    in_all += failure.cases;
+    if (shows(failure.report, entry)) counted += failure.cases;
+  }
+  EXPECT_GE(counted, shown);
+  EXPECT_GE(in_all, result.tally.faulty_cases);
+  const FuzzResult alone = run(flawed_trials({kNoEntryFence}));
+  ASSERT_EQ(alone.failures.size(), 1);
+  EXPECT_EQ(alone.failures[0].cases, alone.tally.faulty_cases);
+}
+
 TEST(Fuzz, NoSimplificationOfAReportedGraphStillFails) {
   for (const Flaw flaw : {kLateOutEdge, kLongSegment, kReaderDisplaced, kSignalsStaySet, kNestedChildTwice}) {
     const Trial trial = flawed_trials({flaw})();
