@@ -8,9 +8,9 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "formats/json.h"
-#include "formats/text.h"
-#include "workflows/parallel.h"
+#include "base/text.h"
+#include "base/threads.h"
+#include "formats/json/json.h"
 
 namespace fenceline {
 
@@ -33,10 +33,10 @@ Exit exit_for(Verdict verdict) {
 
 uint32_t Arguments::threads() const { return jobs.value_or(available_cores()); }
 
-Setup Arguments::setup(std::span<const std::string> users, Venue default_venue) const {
-  Setup setup{.on = default_venue, .runtime = runtime};
-  for (const Venue venue : {Venue::kSim, Venue::kVirtual, Venue::kGpu}) {
-    if (on == to_string(venue)) setup.on = venue;
+Setup Arguments::setup(std::span<const std::string> users, BackendKind default_backend) const {
+  Setup setup{.on = default_backend, .runtime = runtime};
+  for (const BackendKind backend : {BackendKind::kSim, BackendKind::kVirtual, BackendKind::kGpu}) {
+    if (on == to_string(backend)) setup.on = backend;
   }
   if (streams) setup.options.streams = *streams;
   setup.options.limits_streams = !takes_any_streams;
@@ -52,7 +52,8 @@ Setup Arguments::setup(std::span<const std::string> users, Venue default_venue) 
     tell(fmt::format("warning: no policy here reads {}; `fenceline policies` lists the settings of each",
                      in_quotes(name)));
   }
-  if (!runtime.empty() && setup.on == Venue::kSim && !std::ranges::contains(users, kHipPolicy)) {
+  if (!runtime.empty() && setup.on == BackendKind::kSim &&
+      std::ranges::none_of(users, &PolicyTraits::schedules_natively, traits_of)) {
     tell("warning: --runtime has no effect without --policy hip or --on virtual");
   }
   return setup;

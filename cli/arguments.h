@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/finding.h"
-#include "workflows/policies.h"
+#include "workflows/policies/policies.h"
 
 namespace fenceline {
 
@@ -64,7 +64,7 @@ struct Arguments {
   std::string chosen_policy() const { return policy.value_or(std::string(kDefaultPolicy)); }
   uint32_t threads() const;
   // These throw InputError. The first warns of settings that none of `users` reads.
-  Setup setup(std::span<const std::string> users, Venue default_venue = Venue::kSim) const;
+  Setup setup(std::span<const std::string> users, BackendKind default_backend = BackendKind::kSim) const;
   Timing chosen_timing() const;
   std::optional<FeatureSet> features() const;
   // Before a long job, so that its result is not lost to a mistyped path.

@@ -4,9 +4,9 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "base/text.h"
 #include "cli/commands.h"
 #include "formats/convert.h"
-#include "formats/text.h"
 #include "sched/streams.h"
 
 namespace fenceline {

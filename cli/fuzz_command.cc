@@ -4,12 +4,12 @@
 #include <csignal>
 #include <filesystem>
 
+#include "base/file.h"
+#include "base/process.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
-#include "formats/file.h"
-#include "hip_backend/process.h"
-#include "workflows/fuzz_output.h"
-#include "workflows/shards.h"
+#include "workflows/fuzz/output.h"
+#include "workflows/shard_files.h"
 
 namespace fenceline {
 namespace {
@@ -42,8 +42,8 @@ CasePlan case_plan(const Arguments& arguments, std::span<const std::string> poli
   if (generator.max_nodes && generator.min_nodes > generator.max_nodes)
     throw InputError("--min-nodes is more than --max-nodes");
   generator.streams = arguments.streams;
-  // A real runtime reads its stream count once, so a sweep would restart it for nearly every case.
-  if (!generator.streams && std::ranges::contains(policies, kHipPolicy)) generator.streams = PolicyOptions().streams;
+  if (!generator.streams && !std::ranges::all_of(policies, &PolicyTraits::sweeps_streams, traits_of))
+    generator.streams = PolicyOptions().streams;
 
   if (arguments.exhaustive) {
     if (arguments.features().value_or(FeatureSet::kernels()) != FeatureSet::kernels()) {
@@ -87,7 +87,7 @@ FuzzRun describe(const Arguments& arguments, const Setup& setup, const CasePlan&
 Exit run_fuzz(const Arguments& arguments) {
   std::vector<std::string> policies = {arguments.chosen_policy()};
   if (arguments.against) policies.push_back(*arguments.against);
-  Setup setup = arguments.setup(policies, arguments.against ? Venue::kSim : Venue::kVirtual);
+  Setup setup = arguments.setup(policies, arguments.against ? BackendKind::kSim : BackendKind::kVirtual);
   setup.hurries_after_a_hang = true;
   FuzzOptions options{.cases = case_plan(arguments, policies), .interrupted = &interrupted};
   const FuzzRun run = describe(arguments, setup, options.cases);
@@ -106,7 +106,7 @@ Exit run_fuzz(const Arguments& arguments) {
     options.on_progress = [&](uint64_t done, uint64_t faulty) {
       progress.show(done, total, fmt::format("cases, {} faulty", faulty));
     };
-    result.tally = search(options, trials);
+    result.tally = run_cases(options, trials);
   } else {
     read_shards(arguments.merge, run.identity, [&](JsonValue state) { result.tally.merge(Tally::read(state)); });
   }

@@ -3,14 +3,14 @@
 
 #include <algorithm>
 
+#include "base/file.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
-#include "formats/file.h"
-#include "formats/json.h"
-#include "hip_backend/calibration.h"
+#include "formats/json/json.h"
+#include "hip_backend/gpu/calibration.h"
 #include "sched/policies.h"
-#include "workflows/compare_output.h"
-#include "workflows/gate_output.h"
+#include "workflows/compare/output.h"
+#include "workflows/gate/output.h"
 
 namespace fenceline {
 namespace {
@@ -42,8 +42,8 @@ GateRequest gate_request(const Arguments& arguments) {
 }  // namespace
 
 Exit run_calibrate(const Arguments& arguments) {
-  const Setup setup = arguments.setup({}, Venue::kGpu);
-  if (setup.on != Venue::kGpu) throw InputError("calibrate measures a real GPU: leave out --on");
+  const Setup setup = arguments.setup({}, BackendKind::kGpu);
+  if (setup.on != BackendKind::kGpu) throw InputError("calibrate measures a real GPU: leave out --on");
   Gpu gpu(hip_options(setup));
   write_file(arguments.output, to_json(calibrate(gpu)));
   return Exit::kHolds;
@@ -56,7 +56,8 @@ Exit run_compare(const Arguments& arguments) {
     for (const BuiltinPolicy& builtin : builtin_policies()) policies.emplace_back(builtin.name);
   }
   const Setup setup = arguments.setup(policies);
-  if (setup.on == Venue::kGpu && !std::ranges::contains(policies, kHipPolicy)) policies.emplace_back(kHipPolicy);
+  if (setup.on == BackendKind::kGpu && std::ranges::none_of(policies, &PolicyTraits::schedules_natively, traits_of))
+    policies.emplace_back(kRuntimePolicy);
   std::vector<NamedGraph> graphs;
   graphs.reserve(arguments.files.size());
   for (const std::string& path : arguments.files) {

@@ -1,17 +1,17 @@
 // policies and runtimes.
 #include <fmt/ranges.h>
 
+#include "base/file.h"
 #include "cli/commands.h"
-#include "formats/file.h"
-#include "formats/json_writer.h"
-#include "hip_backend/runtimes.h"
+#include "formats/json/writer.h"
+#include "hip_backend/runtimes/runtimes.h"
 #include "sched/policies.h"
 
 namespace fenceline {
 
 Exit run_policies(const Arguments& arguments) {
   std::vector<BuiltinPolicy> policies(builtin_policies().begin(), builtin_policies().end());
-  policies.push_back({.name = kHipPolicy, .summary = "whatever the --runtime library does with a native hipGraph"});
+  policies.push_back({.name = kRuntimePolicy, .summary = "whatever the --runtime library does with a native hipGraph"});
   policies.push_back(
       {.name = "exec:COMMAND", .summary = "your own program: a graph per line in, its ops per line out"});
   std::string text;

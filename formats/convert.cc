@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "formats/dot.h"
-#include "formats/hip_program.h"
-#include "formats/json.h"
-#include "formats/perfetto.h"
-#include "formats/promela.h"
-#include "formats/text.h"
+#include "base/text.h"
+#include "formats/dot/dot.h"
+#include "formats/exporters/hip_program.h"
+#include "formats/exporters/perfetto.h"
+#include "formats/exporters/promela.h"
+#include "formats/json/json.h"
 
 namespace fenceline {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "formats/document.h"
-#include "model/timing.h"
+#include "model/timing/timing.h"
 
 namespace fenceline {
 

@@ -8,7 +8,6 @@
 
 namespace fenceline {
 
-inline constexpr size_t kMaxFileBytes = size_t{1} << 30;
 inline constexpr size_t kMaxJsonNesting = 256;
 // Counted with each wait list and each run of a child node written out.
 inline constexpr size_t kMaxOps = 30'000'000;

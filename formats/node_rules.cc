@@ -5,8 +5,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "base/text.h"
 #include "formats/limits.h"
-#include "formats/text.h"
 
 namespace fenceline {
 

@@ -1,10 +1,10 @@
 #include "formats/read.h"
 
-#include "formats/dagbench.h"
-#include "formats/dot.h"
-#include "formats/json.h"
-#include "formats/text.h"
-#include "formats/torch_trace.h"
+#include "base/text.h"
+#include "formats/dot/dot.h"
+#include "formats/importers/dagbench.h"
+#include "formats/importers/torch_trace.h"
+#include "formats/json/json.h"
 
 namespace fenceline {
 namespace {

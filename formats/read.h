@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "base/file.h"
 #include "formats/document.h"
-#include "formats/file.h"
 
 namespace fenceline {
 

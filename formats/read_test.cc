@@ -3,8 +3,8 @@
 
 #include <gmock/gmock.h>
 
-#include "formats/dot.h"
-#include "formats/json.h"
+#include "formats/dot/dot.h"
+#include "formats/json/json.h"
 #include "formats/limits.h"
 #include "formats/testing.h"
 #include "model/checker.h"

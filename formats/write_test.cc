@@ -9,11 +9,11 @@
 #include <filesystem>
 
 #include "formats/convert.h"
-#include "formats/hip_program.h"
-#include "formats/json_reader.h"
+#include "formats/exporters/hip_program.h"
+#include "formats/exporters/perfetto.h"
+#include "formats/exporters/promela.h"
+#include "formats/json/reader.h"
 #include "formats/limits.h"
-#include "formats/perfetto.h"
-#include "formats/promela.h"
 #include "model/notation.h"
 
 namespace fenceline {

@@ -1,6 +1,6 @@
 #include "hip_backend/hip_backend.h"
 
-#include "hip_backend/gpu_judges.h"
+#include "hip_backend/gpu/gpu_judges.h"
 #include "hip_backend/virtual_judges.h"
 
 namespace fenceline {

@@ -5,35 +5,14 @@
 // timing. On a real GPU, kernels stamp their start and end, which can show a fault but never prove its absence.
 #pragma once
 
-#include <chrono>
-#include <map>
 #include <memory>
-#include <string>
 
-#include "hip_backend/runtimes.h"
+#include "hip_backend/protocol/options.h"
+#include "hip_backend/runtimes/runtimes.h"
 #include "model/backend.h"
 #include "model/policy.h"
 
 namespace fenceline {
-
-enum class HipDevice : uint8_t {
-  kVirtual,
-  kGpu,
-  // The code path of a real AMD GPU with the virtual one standing in, to test that path without hardware.
-  kStandIn,
-};
-
-struct HipOptions {
-  // As for find_runtime(). With kGpu, empty means installed_runtime().
-  std::string runtime;
-  HipDevice device = HipDevice::kVirtual;
-  // For one graph.
-  std::chrono::milliseconds timeout = std::chrono::seconds(30);
-  // See Patience, in process.h.
-  bool hurries_after_a_hang = false;
-  // Environment variables for the runtime, from its first start on. It inherits next to none of ours.
-  std::map<std::string, std::string> settings;
-};
 
 // Both start their worker at once, and throw Undecided if there is no such runtime or device.
 

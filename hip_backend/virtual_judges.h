@@ -1,7 +1,11 @@
 // The policy and the backend on the virtual GPU.
 #pragma once
 
-#include "hip_backend/hip_backend.h"
+#include <memory>
+
+#include "hip_backend/protocol/options.h"
+#include "model/backend.h"
+#include "model/policy.h"
 
 namespace fenceline::hip {
 

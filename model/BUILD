@@ -3,11 +3,6 @@ load("//tools:cc.bzl", "library", "unit_test")
 package(default_visibility = ["//visibility:public"])
 
 library(
-    name = "error",
-    srcs = [],
-)
-
-library(
     name = "random",
     srcs = [],
 )
@@ -20,7 +15,8 @@ library(
         "graph_builder.cc",
     ],
     deps = [
-        ":error",
+        "//base:error",
+        "//base:invariant",
         "@deps//:boost",
     ],
 )
@@ -32,11 +28,6 @@ library(
         ":graph",
         "@deps//:boost",
     ],
-)
-
-library(
-    name = "hip_nodes",
-    deps = [":graph"],
 )
 
 library(
@@ -52,12 +43,18 @@ library(
 
 library(
     name = "paths",
-    deps = [":graph"],
+    deps = [
+        ":graph",
+        "//base:invariant",
+    ],
 )
 
 library(
     name = "owed",
-    deps = [":paths"],
+    deps = [
+        ":graph",
+        ":paths",
+    ],
 )
 
 library(
@@ -79,59 +76,35 @@ library(
 )
 
 library(
-    name = "timing",
-    srcs = [],
-    deps = [":schedule"],
-)
-
-library(
-    name = "bounds",
-    deps = [
-        ":owed",
-        ":timing",
-    ],
-)
-
-library(
     name = "checker",
     srcs = [
         "checker.cc",
         "masked_faults.cc",
-        "timeline.cc",
-    ] + glob(["checking/*"]),
+    ],
     hdrs = [
         "checker.h",
         "masked_faults.h",
-        "timeline.h",
     ],
     deps = [
-        ":bounds",
         ":finding",
         ":lifetimes",
         ":node_order",
-        ":owed",
-        ":timing",
-        "@deps//:boost",
+        "//base:invariant",
+        "//model/checking",
+        "//model/timing",
+        "//model/timing:bounds",
+        "//model/timing:timeline",
         "@deps//:fmt",
     ],
 )
 
 library(
-    name = "plain_schedule",
-    deps = [
-        ":owed",
-        ":timing",
-    ],
-)
-
-library(
     name = "simulator",
-    srcs = ["simulator.cc"] + glob(["simulation/*"]),
     deps = [
         ":finding",
         ":node_order",
         ":random",
-        "@deps//:boost",
+        "//model/simulation",
     ],
 )
 
@@ -140,7 +113,7 @@ library(
     srcs = [],
     deps = [
         ":finding",
-        ":timing",
+        "//model/timing",
     ],
 )
 
@@ -166,7 +139,10 @@ library(
         deps = [
             ":backend",
             ":checker",
+            ":graph",
             ":notation",
+            ":simulator",
+            "//model/timing:timeline",
         ],
     )
     for name in [

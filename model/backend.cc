@@ -29,7 +29,7 @@ std::optional<Finding> unreplayable_witness(const Report& report) {
   for (const Finding& finding : report.findings) {
     if (finding.witness.empty()) continue;
     if (++replayed > kReplayedWitnesses) break;
-    const Simulation run = replay(report.schedule, finding.witness);
+    const Simulation run = replay(report.subject(), finding.witness);
     // A write that is stale for kExit is reported under the first reader that the same run finds it stale for.
     const bool shown =
         has_like(run.findings, finding) || (cause(finding) == FindingKind::kStale && finding.after == kExit);
@@ -40,18 +40,16 @@ std::optional<Finding> unreplayable_witness(const Report& report) {
 
 }  // namespace
 
-void SimulatorBackend::confirm(Report& report) {
-  const Simulation run = simulate_one(report.schedule, /*seed=*/report.schedule.ops.size());
-  if (!run.complete) {
-    report.notes.emplace_back("the owed pairs are too many for the simulator: only the checker judged them all");
-    return;
-  }
-  if (std::optional<Finding> finding = unreplayable_witness(report)) report.add(*std::move(finding));
+Confirmation SimulatorBackend::confirm(const Report& report) {
+  const Simulation run = simulate_one(report.subject(), /*seed=*/report.subject().ops.size());
+  if (!run.complete)
+    return {.notes = {"the owed pairs are too many for the simulator: only the checker judged them all"}};
+  if (std::optional<Finding> finding = unreplayable_witness(report)) return {.findings = {*std::move(finding)}};
 
   // One run cannot tell a stale read from a race that happened to go well, and a long list may have been cut short.
   constexpr size_t kMaxCompared = 1000;
   const bool is_whole = report.doubts.empty() && report.findings.size() <= kMaxCompared;
-  const bool is_relaunch = std::ranges::contains(report.findings, FindingKind::kRelaunch, &Finding::kind);
+  const bool is_relaunch = report.both_launches.has_value();
   for (const Finding& seen : run.findings) {
     if (is_relaunch && seen.kind == FindingKind::kLifetime) continue;
     const bool comparable = is_whole && (report.findings.empty() || seen.kind != FindingKind::kStale);
@@ -59,9 +57,18 @@ void SimulatorBackend::confirm(Report& report) {
     Finding finding =
         mismatch(seen, "the simulator saw a fault that the checker did not: " + std::string(to_string(seen.kind)));
     finding.witness = run.steps;
-    report.add(std::move(finding));
-    return;
+    return {.findings = {std::move(finding)}};
   }
+  return {};
+}
+
+Report confirmed(Backend& backend, Report report) {
+  Confirmation confirmation = backend.confirm(report);
+  for (Finding& finding : confirmation.findings) report.add(std::move(finding));
+  for (std::string& doubt : confirmation.doubts) report.leave_undecided(std::move(doubt));
+  report.notes.append_range(confirmation.notes);
+  report.stats.packets += confirmation.packets;
+  return report;
 }
 
 }  // namespace fenceline

@@ -2,14 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "model/bounds.h"
+#include "base/invariant.h"
 #include "model/checking/clocks.h"
 #include "model/checking/explain.h"
 #include "model/checking/faults.h"
 #include "model/checking/redundancy.h"
-#include "model/checking/stopwatch.h"
 #include "model/lifetimes.h"
 #include "model/masked_faults.h"
+#include "model/timing/bounds.h"
+#include "model/timing/stopwatch.h"
 
 namespace fenceline {
 namespace {
@@ -47,7 +48,7 @@ struct OrderRecorder {
   void run(checking::Tick tick, NodeId node, const Clocks& clocks, checking::ClockId clock) {
     const Place after = analysis.program().place(node);
     if (after.tick != tick) return;
-    const checking::Search* search = analysis.order_search();
+    const checking::Interleavings* search = analysis.order_search();
     for (const NodeId other : judged) {
       const Place before = analysis.program().place(other);
       if (!clocks.has_lane(before.lane)) continue;
@@ -70,10 +71,10 @@ void hold_to_stream_limit(const Program& program, uint32_t limit, Report& report
 
 // All but the graph's own faults.
 void check_schedule(const CheckOptions& options, Report& report) {
-  const Analysis analysis(report.schedule, options.max_search_states);
+  const Analysis analysis(report.subject(), options.max_search_states);
   const Program& program = analysis.program();
-  report.stats = {.nodes = report.schedule.graph.size(),
-                  .edges = report.schedule.graph.distinct_edge_count(),
+  report.stats = {.nodes = report.subject().graph.size(),
+                  .edges = report.subject().graph.distinct_edge_count(),
                   .streams = program.used_lane_count(),
                   .waits = program.wait_count(),
                   .awaits = program.await_count(),
@@ -97,13 +98,15 @@ Report check(Schedule schedule, const CheckOptions& options) {
   Report report{.schedule = std::move(schedule)};
   check_schedule(options, report);
   for (Finding& fault : lifetime_faults(report.schedule.graph.flat())) report.add(std::move(fault));
+  invariant((report.verdict == Verdict::kOk) == (report.findings.empty() && report.doubts.empty()),
+            "ok means no finding and no doubt");
   return report;
 }
 
 Report check_relaunch(Schedule both_launches, CheckOptions options) {
   options.measure = options.name_redundant_waits = false;
   options.max_streams_per_device.reset();
-  Report report{.schedule = std::move(both_launches)};
+  Report report{.both_launches = std::move(both_launches)};
   // Lifetimes are left out: what the first launch frees, the user is taken to allocate again.
   check_schedule(options, report);
   for (Finding& finding : report.findings) finding.relaunch_kind = std::exchange(finding.kind, FindingKind::kRelaunch);
@@ -129,8 +132,9 @@ Report check_with_relaunch(Schedule schedule, const CheckOptions& options, const
   Report relaunch = check_relaunch(both_launches != nullptr ? *both_launches : twice(report.schedule), options);
   relaunch.stats = report.stats;
   relaunch.notes.insert_range(relaunch.notes.begin(), report.notes);
+  relaunch.schedule = std::move(report.schedule);
   if (relaunch.findings.empty()) {
-    relaunch.schedule = std::move(report.schedule);
+    relaunch.both_launches.reset();
     relaunch.redundant_waits = std::move(report.redundant_waits);
     relaunch.early_waits = std::move(report.early_waits);
   }

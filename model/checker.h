@@ -11,7 +11,7 @@
 
 #include "model/finding.h"
 #include "model/node_order.h"
-#include "model/timing.h"
+#include "model/timing/timing.h"
 
 namespace fenceline {
 
@@ -42,7 +42,8 @@ Report check(Schedule schedule, const CheckOptions& options = {});
 Report check_with_relaunch(Schedule schedule, const CheckOptions& options = {},
                            const Schedule* both_launches = nullptr);
 
-// Judges two launches in a row, given as a schedule of twice(graph). All its findings are of FindingKind::kRelaunch.
+// Judges two launches in a row, given as a schedule of twice(graph). The report has `both_launches` and no `schedule`,
+// and all its findings are of FindingKind::kRelaunch.
 Report check_relaunch(Schedule both_launches, CheckOptions options = {});
 
 // Whether submitting the report's ops again can show no fault but those that follow from the first launch's.

@@ -5,7 +5,7 @@
 #include "model/backend.h"
 #include "model/notation.h"
 #include "model/simulator.h"
-#include "model/timeline.h"
+#include "model/timing/timeline.h"
 
 namespace fenceline {
 namespace {

@@ -31,7 +31,7 @@ std::string_view to_string(Verdict verdict);
 std::string_view to_string(FindingKind kind);
 
 // Why a pair must be ordered.
-enum class Debt : uint8_t { kNone, kEdge, kBuffer, kEntry, kExit };
+enum class OwedBy : uint8_t { kNone, kEdge, kBuffer, kEntry, kExit };
 
 // One move of an interleaving. A run takes two, its start and its finish; every other op takes one.
 struct Step {
@@ -85,11 +85,11 @@ struct Finding {
   NodeId before = kNoNode;
   NodeId after = kNoNode;
   NodeId node = kNoNode;
-  Debt debt = Debt::kNone;
+  OwedBy owed_by = OwedBy::kNone;
   std::optional<BufferId> buffer;
   // Of a stale read: the write is released in time, and only the reader's device fails to acquire it.
   bool lacks_only_acquire = false;
-  // For Debt::kEdge, the edges as the user wrote them: one, which may name child nodes, or a chain through silent
+  // For OwedBy::kEdge, the edges as the user wrote them: one, which may name child nodes, or a chain through silent
   // nodes.
   std::vector<Edge> edges;
   // The shortest interleaving that shows it. The last step starts `after`, or leaves every stream blocked.
@@ -141,8 +141,10 @@ struct Stats {
 
 struct Report {
   Verdict verdict = Verdict::kOk;
-  // What the findings' nodes and ops refer to. For relaunch findings, it holds both launches.
+  // One launch.
   Schedule schedule;
+  // Two in a row, where the findings are of FindingKind::kRelaunch.
+  std::optional<Schedule> both_launches;
   std::vector<Finding> findings;
   // Waits that can all be removed together, ascending. Empty beside relaunch findings, though `stats` counts them.
   std::vector<OpId> redundant_waits;
@@ -157,6 +159,9 @@ struct Report {
 
   // Only if CheckOptions asks for them: see masked_faults.h.
   std::vector<Report> masked;
+
+  // What the findings' nodes and ops refer to.
+  const Schedule& subject() const { return both_launches ? *both_launches : schedule; }
 
   void add(Finding finding) {
     findings.push_back(std::move(finding));

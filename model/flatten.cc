@@ -2,6 +2,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "base/invariant.h"
 #include "model/graph.h"
 
 namespace fenceline {
@@ -85,6 +86,8 @@ void GraphBuilder::flatten() {
   unfolded.nodes.reserve(next);
   unfolded.unfold(nested, kNoNode, kNoNode);
   unfolded.sort(nested, 0);
+  invariant(unfolded.nodes.size() == next, "each child's contents lie where inner_base() says");
+  invariant(unfolded.order.size() == next, "the flat order has every node");
   unfolded.make_names_unique(size());
 
   GraphBuilder flat;

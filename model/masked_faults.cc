@@ -66,7 +66,7 @@ bool follows_from(const std::set<Sight>& of_one_launch, const Graph& both, const
   if (before >= kEntry || after >= kEntry || launch_of(finding.before) == launch_of(finding.after)) {
     return has(before, after);
   }
-  if (finding.debt == Debt::kEdge) return has(before, kExit) || has(kEntry, after);
+  if (finding.owed_by == OwedBy::kEdge) return has(before, kExit) || has(kEntry, after);
   // Order and visibility between two launches pass through many pairs, and the loss of any may be the cause.
   return std::ranges::any_of(of_one_launch,
                              [](const Sight& sight) { return std::get<0>(sight) != FindingKind::kLifetime; });
@@ -86,7 +86,7 @@ std::vector<Report> masked_faults(const Report& first, const Schedule* both_laun
     Report& relaunch = reports.emplace_back(
         check_relaunch(both_launches != nullptr ? *both_launches : twice(first.schedule), options));
     std::erase_if(relaunch.findings,
-                  [&](const Finding& finding) { return follows_from(seen, relaunch.schedule.graph, finding); });
+                  [&](const Finding& finding) { return follows_from(seen, relaunch.subject().graph, finding); });
   }
   std::erase_if(reports, [](const Report& report) { return report.findings.empty() && report.doubts.empty(); });
   return reports;

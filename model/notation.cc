@@ -100,6 +100,27 @@ std::string op_text(const Schedule& schedule, const Op& op) {
 
 Graph graph_of(std::string_view text) { return read_graph(text); }
 
+std::string graph_text(const Graph& graph) {
+  std::string text;
+  const auto out = std::back_inserter(text);
+  for (NodeId id = 0; id < graph.size(); ++id) {
+    const Node node = graph.node(id);
+    text += node.id;
+    if (node.kind != NodeKind::kKernel && node.kind != NodeKind::kChild)
+      fmt::format_to(out, ":{}", to_string(node.kind));
+    if (!node.enabled) text += ":disabled";
+    if (node.cost_us != 1) fmt::format_to(out, "={}", node.cost_us);
+    if (node.device != 0) fmt::format_to(out, "@{}", node.device);
+    for (const std::string& buffer : node.reads) text += "?" + buffer;
+    for (const std::string& buffer : node.writes) text += "!" + buffer;
+    if (node.kind == NodeKind::kChild) text += "{" + graph_text(node.graph) + "}";
+    text += ' ';
+  }
+  for (const auto [from, to] : graph.edges()) fmt::format_to(out, "{}>{} ", graph.name(from), graph.name(to));
+  if (!text.empty()) text.pop_back();
+  return text;
+}
+
 Schedule schedule_of(const Graph& graph, std::string_view text) {
   Schedule schedule{.graph = graph, .launch_stream = 0};
   StreamId stream = 0;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/invariant.h"
+
 namespace fenceline {
 
 // One pass over the nodes between their ends answers for 64 pairs, with a bit for each.
@@ -21,6 +23,7 @@ std::vector<Edge> pairs_without_a_path(const Graph& flat, std::vector<Edge> pair
     uint32_t last = first;
     for (const auto [bit, pair] : std::views::enumerate(batch)) {
       reached[pair.from] |= uint64_t{1} << bit;
+      invariant(rank[pair.from] < rank[pair.to], "a pair is in topological order");
       last = std::max(last, rank[pair.to]);
     }
     const std::span<const NodeId> between = order.subspan(first, last - first + 1);

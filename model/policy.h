@@ -7,7 +7,7 @@
 #include <string>
 
 #include "model/finding.h"
-#include "model/timing.h"
+#include "model/timing/timing.h"
 
 namespace fenceline {
 

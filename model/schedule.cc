@@ -60,17 +60,6 @@ Schedule twice(const Schedule& schedule) {
   return both;
 }
 
-Schedule first_launch(const Schedule& both) {
-  Schedule first = both;
-  first.graph = both.graph.child(0);
-  first.ops.clear();
-  for (Op op : both.ops) {
-    if (op.kind == OpKind::kRun) op.target -= both.graph.inner_base(0);
-    if (op.kind != OpKind::kRun || op.target < first.graph.flat().size()) first.ops.push_back(op);
-  }
-  return first;
-}
-
 Schedule without_ops(const Schedule& schedule, std::span<const OpId> removed) {
   std::vector<bool> is_removed(schedule.ops.size());
   for (const OpId op : removed) is_removed[op] = true;

@@ -131,9 +131,6 @@ std::string_view to_string(Scope scope);
 // over from the first launch.
 Schedule twice(const Schedule& schedule);
 
-// The way back from a schedule of two launches: the runs of the first, among all the other ops.
-Schedule first_launch(const Schedule& both);
-
 // `schedule` without the given ops.
 Schedule without_ops(const Schedule& schedule, std::span<const OpId> removed);
 

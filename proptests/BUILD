@@ -31,6 +31,7 @@ library(
 library(
     name = "feature_set",
     deps = [
+        "//model:graph",
         "//model:lifetimes",
         "//model:owed",
         "@deps//:fmt",
@@ -48,23 +49,19 @@ library(
         ":all_dags",
         ":feature_set",
         ":shapes",
+        "//model:graph",
+        "//model:random",
     ],
 )
 
 library(
     name = "schedules",
     deps = [
+        ":feature_set",
         ":generators",
         "//model:owed",
+        "//model:random",
         "//model:schedule",
-    ],
-)
-
-library(
-    name = "graph_text",
-    deps = [
-        "//model:graph",
-        "@deps//:fmt",
     ],
 )
 
@@ -72,6 +69,8 @@ library(
     name = "shrink",
     deps = [
         ":feature_set",
+        "//model:graph",
+        "//model:owed",
         "//model:random",
     ],
 )
@@ -80,8 +79,8 @@ unit_test(
     name = "generators_test",
     deps = [
         ":generators",
-        ":graph_text",
         ":schedules",
+        ":shapes",
         ":shrink",
         "//model:notation",
     ],
@@ -91,7 +90,6 @@ library(
     name = "rapidcheck",
     deps = [
         ":generators",
-        ":graph_text",
         ":schedules",
         ":shrink",
         "//model:notation",
@@ -103,8 +101,11 @@ library(
     name = "judge",
     deps = [
         ":generators",
+        "//base:invariant",
         "//model:backend",
         "//model:checker",
+        "//model:lifetimes",
+        "//model:owed",
         "//model:policy",
         "@deps//:fmt",
     ],
@@ -114,6 +115,7 @@ library(
     name = "differential",
     deps = [
         ":judge",
+        "//model:policy",
         "@deps//:fmt",
     ],
 )
@@ -126,7 +128,11 @@ library(
 library(
     name = "property",
     deps = [
+        ":generators",
         ":judge",
         ":rapidcheck",
+        "//model:notation",
+        "//model:policy",
+        "@deps//:rapidcheck",
     ],
 )

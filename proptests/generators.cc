@@ -71,9 +71,9 @@ Graph build_kernels(const Shape& shape) {
 }
 
 // Turns a shape into a graph with the given features.
-class Furnisher {
+class FeatureGenerator {
  public:
-  Furnisher(Shape shape, FeatureSet features, std::string prefix, uint32_t nesting, Random& random)
+  FeatureGenerator(Shape shape, FeatureSet features, std::string prefix, uint32_t nesting, Random& random)
       : shape_(std::move(shape)),
         features_(features),
         prefix_(std::move(prefix)),
@@ -132,7 +132,7 @@ class Furnisher {
     const uint32_t nodes = random_.one_in(12) ? 0 : random_.between(1, random_.one_in(12) ? 12 : 3);
     Shape shape = random_shape(random_.pick(kFamilies), nodes, random_);
     draw_costs(shape, /*may_be_even=*/true, random_);
-    return Furnisher(std::move(shape), features, id + "_", nesting_ + 1, random_).build();
+    return FeatureGenerator(std::move(shape), features, id + "_", nesting_ + 1, random_).build();
   }
 
   void draw_buffers() {
@@ -226,7 +226,7 @@ Case random_case(Random& random, const GeneratorOptions& options) {
     draw_orders(shape, random);
     drawn.graph = build_kernels(shape);
   } else {
-    drawn.graph = Furnisher(std::move(shape), features, "n", /*nesting=*/0, random).build();
+    drawn.graph = FeatureGenerator(std::move(shape), features, "n", /*nesting=*/0, random).build();
   }
   return drawn;
 }

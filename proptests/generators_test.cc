@@ -6,7 +6,6 @@
 #include <set>
 
 #include "model/notation.h"
-#include "proptests/graph_text.h"
 #include "proptests/real_shapes.h"
 #include "proptests/schedules.h"
 #include "proptests/shrink.h"

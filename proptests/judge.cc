@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/invariant.h"
 #include "model/lifetimes.h"
 #include "model/owed.h"
 
@@ -45,7 +46,7 @@ Report check_plan(Plan& plan, const Graph& graph, const CheckOptions& check) {
 
 // Doubts come last, since a backend compares less with a report that has any.
 void conclude(Report& report, std::span<const std::string> doubts, std::span<Backend* const> backends) {
-  for (Backend* backend : backends) backend->confirm(report);
+  for (Backend* backend : backends) report = confirmed(*backend, std::move(report));
   for (const std::string& doubt : doubts) report.leave_undecided(doubt);
 }
 
@@ -122,6 +123,7 @@ Report judge(Policy& policy, const Case& tried, PolicyOptions options, CheckOpti
              std::span<Backend* const> backends) {
   options.streams = tried.streams;
   check.timing = options.timing;
+  invariant(tried.streams > 0, "a policy is given a stream");
   Report first = judge_one_answer(policy, tried, options, check, backends);
   if (!tried.is_asked_twice || first.verdict != Verdict::kOk) return first;
   Report second = judge_one_answer(policy, tried, options, check, backends);

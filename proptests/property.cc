@@ -43,7 +43,7 @@ void assert_correct(Policy& policy, const PropertyOptions& options) {
     if (!finding.detail.empty()) message += "\n" + finding.detail;
   }
   for (const std::string& note : report.remarks()) message += "\n" + note;
-  RC_FAIL(message + "\nin the schedule " + ops_text(report.schedule));
+  RC_FAIL(message + "\nin the schedule " + ops_text(report.subject()));
 }
 
 }  // namespace fenceline

@@ -5,7 +5,6 @@
 #include <ostream>
 
 #include "model/notation.h"
-#include "proptests/graph_text.h"
 #include "proptests/shrink.h"
 
 namespace fenceline {

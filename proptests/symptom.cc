@@ -19,8 +19,8 @@ Aspect aspect_of(const Finding& finding) {
     if (finding.before != kNoNode) return Aspect::kOrder;
     return finding.node != kNoNode ? Aspect::kPlacement : Aspect::kNone;
   }
-  constexpr std::array kByDebt = {Aspect::kNone, Aspect::kEdge, Aspect::kBuffer, Aspect::kEntry, Aspect::kExit};
-  return kByDebt[static_cast<size_t>(finding.debt)];
+  constexpr std::array kByReason = {Aspect::kNone, Aspect::kEdge, Aspect::kBuffer, Aspect::kEntry, Aspect::kExit};
+  return kByReason[static_cast<size_t>(finding.owed_by)];
 }
 
 std::map<std::string, Symptom, std::less<>> all_by_name() {

@@ -5,8 +5,8 @@ package(default_visibility = ["//:jobs_and_above"])
 library(
     name = "names",
     deps = [
-        "//formats:op_index",
-        "//formats:text",
+        "//base:text",
+        "//formats/drawing:op_index",
         "//model:finding",
         "@deps//:fmt",
     ],
@@ -16,7 +16,7 @@ library(
     name = "explanation",
     deps = [
         ":names",
-        "//formats:text",
+        "//base:text",
         "@deps//:fmt",
     ],
 )
@@ -26,7 +26,7 @@ library(
     visibility = ["//visibility:public"],
     deps = [
         ":explanation",
-        "//formats:text",
+        "//base:text",
         "//model:finding",
         "@deps//:fmt",
     ],
@@ -37,21 +37,21 @@ library(
     visibility = ["//visibility:public"],
     deps = [
         ":explanation",
-        "//formats:json_writer",
+        "//formats/json:writer",
         "//model:finding",
     ],
 )
 
 library(
     name = "escape",
-    deps = ["//formats:text"],
+    deps = ["//base:text"],
 )
 
 library(
     name = "table",
     deps = [
         ":escape",
-        "//formats:text",
+        "//base:text",
         "@deps//:fmt",
     ],
 )
@@ -75,13 +75,14 @@ library(
         ":names",
         ":page",
         ":text",
-        "//formats:overlap_rows",
-        "//formats:palette",
-        "//formats:text",
-        "//model:checker",
+        "//base:text",
+        "//formats/drawing:overlap_rows",
+        "//formats/drawing:palette",
         "//model:finding",
         "//model:segments",
-        "//model:timing",
+        "//model/timing",
+        "//model/timing:timeline",
+        "@deps//:boost",
         "@deps//:fmt",
     ],
 )
@@ -94,8 +95,8 @@ unit_test(
         ":page",
         ":table",
         ":text",
-        "//formats:json_reader",
         "//formats:testing",
+        "//formats/json:reader",
         "//model:checker",
         "//model:notation",
     ],

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "formats/text.h"
+#include "base/text.h"
 
 namespace fenceline {
 namespace {

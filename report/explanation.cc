@@ -8,7 +8,7 @@
 #include <ranges>
 #include <set>
 
-#include "formats/text.h"
+#include "base/text.h"
 
 namespace fenceline {
 namespace {
@@ -76,8 +76,9 @@ std::string access_text(const Names& names, NodeId node, BufferId buffer) {
 }
 
 Lines owed_lines(const Names& names, const Finding& finding) {
-  if (finding.debt == Debt::kEntry) return {"the launch: no root may start before earlier work on its stream is done"};
-  if (finding.debt == Debt::kExit && !finding.buffer) return {"the launch: its stream must wait for every leaf"};
+  if (finding.owed_by == OwedBy::kEntry)
+    return {"the launch: no root may start before earlier work on its stream is done"};
+  if (finding.owed_by == OwedBy::kExit && !finding.buffer) return {"the launch: its stream must wait for every leaf"};
   if (finding.buffer && finding.before < kEntry && finding.after < kEntry) {
     return {fmt::format("{}, which {} and {}", buffer_text(names, finding),
                         access_text(names, finding.before, *finding.buffer),
@@ -255,11 +256,11 @@ Explanation explain(const Names& names, const Finding& finding) {
 }
 
 std::vector<const Finding*> telling_findings(const Report& report, size_t count) {
-  std::set<std::pair<FindingKind, Debt>> seen;
+  std::set<std::pair<FindingKind, OwedBy>> seen;
   std::vector<const Finding*> firsts;
   std::vector<const Finding*> others;
   for (const Finding& finding : report.findings) {
-    (seen.emplace(cause_of(finding), finding.debt).second ? firsts : others).push_back(&finding);
+    (seen.emplace(cause_of(finding), finding.owed_by).second ? firsts : others).push_back(&finding);
   }
   firsts.insert(firsts.end(), others.begin(), others.end());
   firsts.resize(std::min(firsts.size(), count));

@@ -47,8 +47,8 @@ class FindingWriter {
     json_.field("message", headline(names_, finding));
     if (finding.lacks_only_acquire) json_.field("lacks_only_acquire", true);
     if (!finding.detail.empty()) json_.field("detail", finding.detail);
-    constexpr std::array kDebts = {"", "edge", "buffer", "entry", "exit"};
-    if (finding.debt != Debt::kNone) json_.field("owed_by", kDebts[static_cast<size_t>(finding.debt)]);
+    constexpr std::array kOwedByNames = {"", "edge", "buffer", "entry", "exit"};
+    if (finding.owed_by != OwedBy::kNone) json_.field("owed_by", kOwedByNames[static_cast<size_t>(finding.owed_by)]);
     if (!finding.edges.empty()) write_edges(finding.edges);
     if (!finding.witness.empty()) write_witness(finding.witness);
     if (!finding.blocked.empty()) write_blocked(finding.blocked);

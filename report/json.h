@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "formats/json_writer.h"
+#include "formats/json/writer.h"
 #include "model/finding.h"
 
 namespace fenceline {

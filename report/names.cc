@@ -4,21 +4,12 @@
 
 #include <algorithm>
 
-#include "formats/text.h"
+#include "base/text.h"
 
 namespace fenceline {
-namespace {
-
-bool holds_two_launches(const Report& report) {
-  const Graph& graph = report.schedule.graph;
-  return std::ranges::contains(report.findings, FindingKind::kRelaunch, &Finding::kind) && graph.size() == 2 &&
-         graph.kind(0) == NodeKind::kChild && graph.kind(1) == NodeKind::kChild;
-}
-
-}  // namespace
 
 Names::Names(const Report& report)
-    : schedule_(report.schedule), index_(report.schedule), is_relaunch_(holds_two_launches(report)) {
+    : schedule_(report.subject()), index_(report.subject()), is_relaunch_(report.both_launches.has_value()) {
   if (!is_relaunch_) return;
   const std::span<const Op> ops = schedule_.ops;
   const auto alike = [&](const Op& first, const Op& second) {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/op_index.h"
+#include "formats/drawing/op_index.h"
 #include "model/finding.h"
 
 namespace fenceline {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 #include "formats/testing.h"
 #include "model/checker.h"
 #include "model/notation.h"

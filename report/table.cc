@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "formats/text.h"
+#include "base/text.h"
 #include "report/escape.h"
 
 namespace fenceline {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formats/text.h"
+#include "base/text.h"
 #include "report/escape.h"
 #include "report/explanation.h"
 #include "report/page.h"
@@ -155,9 +155,9 @@ std::string panel(std::string_view heading, std::string_view keys, const Picture
 
 std::string view_html(const View& view) {
   const Report& report = view.report;
-  const Graph& graph = report.schedule.graph;
+  const Graph& graph = report.subject().graph;
   require_at_most(graph.flat().size(), kMaxViewNodes, "nodes");
-  require_at_most(graph.flat().distinct_edge_count() + report.schedule.ops.size(), kMaxViewEdgesAndOps,
+  require_at_most(graph.flat().distinct_edge_count() + report.subject().ops.size(), kMaxViewEdgesAndOps,
                   "edges and ops");
   const Scene scene(view);
 

@@ -5,17 +5,17 @@
 
 #include "model/finding.h"
 #include "model/segments.h"
-#include "model/timing.h"
+#include "model/timing/timing.h"
 
 namespace fenceline {
 
 struct View {
   std::string title;
-  // For a graph alone, only `report.schedule.graph` is looked at.
+  // For a graph alone, only `report.subject().graph` is looked at.
   const Report& report;
   bool has_ops = true;
   Timing timing;
-  // Of report.schedule.graph.flat(), and of those segments.
+  // Of report.subject().graph.flat(), and of those segments.
   Segments segments;
   Levels levels;
 };

@@ -32,6 +32,8 @@ library(
         ":prune",
         ":schedule_writer",
         ":streams",
+        "//base:invariant",
+        "@deps//:boost",
     ],
 )
 
@@ -40,33 +42,19 @@ library(
     deps = [
         ":schedule_writer",
         "//model:checker",
+        "//model/timing",
+        "//model/timing:bounds",
+        "//model/timing:timeline",
     ],
-)
-
-library(
-    name = "detour_search",
-    deps = ["//model:segments"],
-)
-
-library(
-    name = "reduction",
-    deps = [
-        ":detour_search",
-        "//model:graph",
-    ],
-)
-
-library(
-    name = "requirements",
-    deps = ["//model:graph"],
 )
 
 library(
     name = "prune",
     deps = [
-        ":reduction",
-        ":requirements",
+        "//model:graph",
         "//model:segments",
+        "//sched/pruning:reduction",
+        "//sched/pruning:requirements",
     ],
 )
 
@@ -109,37 +97,15 @@ library(
 )
 
 library(
-    name = "list_scheduling",
-    deps = [
-        ":markers",
-        ":ready_nodes",
-        "//model:owed",
-        "//model:policy",
-    ],
-)
-
-library(
-    name = "baselines",
-    deps = [
-        ":levels",
-        ":markers",
-        ":paths",
-        ":prune",
-        ":ready_nodes",
-        "//model:owed",
-        "//model:policy",
-    ],
-)
-
-library(
     name = "policies",
     deps = [
-        ":baselines",
-        ":list_scheduling",
         ":segmented",
+        "//model:policy",
         "//sched/adaptivecpp:runtime",
+        "//sched/local_search:fast",
+        "//sched/published:baselines",
+        "//sched/published:list_scheduling",
         "//sched/rocm",
-        "//sched/search:fast",
         "//sched/sycl:partitions",
     ],
 )
@@ -149,6 +115,8 @@ unit_test(
     deps = [
         ":policies",
         ":relay",
+        "//model:checker",
         "//model:notation",
+        "//model/timing:bounds",
     ],
 )

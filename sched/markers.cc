@@ -1,8 +1,10 @@
 #include "sched/markers.h"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <utility>
 
+#include "base/invariant.h"
 #include "sched/prune.h"
 #include "sched/schedule_writer.h"
 
@@ -23,19 +25,21 @@ class Clocks {
 
   // Invalidates pointers into other clocks.
   Id take() {
-    if (free_ != kNone) return std::exchange(free_, (*this)[free_][0]);
+    if (!free_.empty()) {
+      const Id reused = free_.back();
+      free_.pop_back();
+      return reused;
+    }
     steps_.resize(steps_.size() + streams_);
     return count_++;
   }
-  void give_back(Id clock) { (*this)[clock][0] = std::exchange(free_, clock); }
+  void give_back(Id clock) { free_.push_back(clock); }
   Step* operator[](Id clock) { return steps_.data() + size_t{clock} * streams_; }
 
  private:
-  static constexpr Id kNone = kNoNode;
-
   uint32_t streams_;
   Id count_ = 0;
-  Id free_ = kNone;
+  boost::container::small_vector<Id, 64> free_;
   std::vector<Step> steps_;
 };
 
@@ -57,6 +61,7 @@ class MarkerInserter {
   }
 
   Schedule insert() && {
+    invariant(placement_.order.size() == owed_.size(), "a placement has every node");
     Step step = kEntryStep;
     for (const NodeId node : placement_.order) {
       const Clocks::Id clock = clocks_.take();

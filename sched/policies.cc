@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "sched/adaptivecpp/runtime.h"
-#include "sched/baselines.h"
-#include "sched/list_scheduling.h"
+#include "sched/local_search/fast.h"
+#include "sched/published/baselines.h"
+#include "sched/published/list_scheduling.h"
 #include "sched/rocm/rocm.h"
-#include "sched/search/fast.h"
 #include "sched/segmented.h"
 #include "sched/sycl/partitions.h"
 

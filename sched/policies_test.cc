@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "model/bounds.h"
 #include "model/checker.h"
 #include "model/notation.h"
+#include "model/timing/bounds.h"
 #include "sched/relay.h"
 
 namespace fenceline {

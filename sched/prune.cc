@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "model/segments.h"
-#include "sched/reduction.h"
-#include "sched/requirements.h"
+#include "sched/pruning/reduction.h"
+#include "sched/pruning/requirements.h"
 
 namespace fenceline {
 namespace {

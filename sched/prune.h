@@ -7,8 +7,8 @@
 
 namespace fenceline {
 
-// Without a depth, the exact transitive reduction. With one, AdaptiveCpp's rule (sched/requirements.h), which is
-// offered each node's incoming edges in order and does not look through `complete` nodes.
+// Without a depth, the exact transitive reduction. With one, AdaptiveCpp's rule (sched/pruning/requirements.h), which
+// is offered each node's incoming edges in order and does not look through `complete` nodes.
 //
 // Nodes keep their attributes, and child graphs are pruned too. Edges stay in their order, so each node's incoming ones
 // stand in the order in which they were kept.

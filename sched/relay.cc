@@ -4,9 +4,9 @@
 #include <map>
 #include <optional>
 
-#include "model/bounds.h"
 #include "model/checker.h"
-#include "model/timeline.h"
+#include "model/timing/bounds.h"
+#include "model/timing/timeline.h"
 #include "sched/schedule_writer.h"
 
 namespace fenceline {
@@ -55,8 +55,8 @@ class Relayer {
         needed_by_us = std::min(needed_by_us, event_needed_by_us[op.target]);
       } else {
         next_wait = id;
-        event_needed_by_us[op.target] = std::min(event_needed_by_us[op.target], needed_by_us - timing.signal_us);
-        needed_by_us -= timing.wait_us;
+        event_needed_by_us[op.target] = std::min(event_needed_by_us[op.target], needed_by_us - timing.handover_us());
+        needed_by_us -= timing.waiting_us();
       }
     }
   }
@@ -66,7 +66,7 @@ class Relayer {
     for (OpId first = 0, end = 0; first < ops_.size(); first = end) {
       for (++end; end < ops_.size() && ops_[end].continues;) ++end;
       // A wait that is off the critical path is as well left where it is.
-      if (ops_[first].kind == OpKind::kWait && free_until_us_[end - 1] < times_[end - 1].end_us + timing_.signal_us)
+      if (ops_[first].kind == OpKind::kWait && free_until_us_[end - 1] < times_[end - 1].end_us + timing_.handover_us())
         consider(first, end);
     }
     if (gathered_at_.empty()) return std::nullopt;
@@ -93,7 +93,7 @@ class Relayer {
   void consider(OpId first, OpId end) {
     const std::vector<OpId> waits = candidates(first, end);
     const double old_end_us = times_[end - 1].end_us;
-    double best_gain_us = timing_.wait_us / 2;
+    double best_gain_us = timing_.waiting_us() / 2;
     size_t best_count = 0;
     for (size_t count = 2; count <= waits.size(); ++count) {
       const std::span<const OpId> gathered = std::span(waits).first(count);
@@ -105,7 +105,7 @@ class Relayer {
         if (wait < end) end_us = timing_.after_wait(end_us, recorded_us(wait));
       }
       const auto from_later = std::ranges::count_if(gathered, [&](OpId wait) { return wait >= end; });
-      const double gain_us = old_end_us - end_us + static_cast<double>(from_later) * timing_.wait_us;
+      const double gain_us = old_end_us - end_us + timing_.waiting_us(from_later);
       const OpId record = record_of(gathered.back());
       if (gain_us <= best_gain_us || end_us > old_end_us + kTieUs) continue;
       if (gathered_us > free_until_us_[record] || gathered_at_.contains(record)) continue;

@@ -7,7 +7,7 @@
 // A wait costs time even when its event is long past, so J starts sooner if A is the last to finish.
 #pragma once
 
-#include "model/timing.h"
+#include "model/timing/timing.h"
 
 namespace fenceline {
 

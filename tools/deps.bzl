@@ -5,6 +5,7 @@ _LIBRARIES = {
     "benchmark": ["-lbenchmark"],
     "benchmark_main": ["-lbenchmark_main", "-lbenchmark"],
     "boost": [],
+    "boost_json": ["-lboost_json"],
     "cgraph": ["-lcgraph"],
     "cli11": [],
     "fmt": ["-lfmt"],

@@ -4,13 +4,12 @@
 
 #include <ranges>
 
-#include "formats/json.h"
-#include "formats/text.h"
+#include "base/text.h"
+#include "formats/json/json.h"
 #include "model/notation.h"
-#include "proptests/graph_text.h"
 #include "report/names.h"
 #include "report/text.h"
-#include "workflows/policies.h"
+#include "workflows/policies/policies.h"
 
 namespace fenceline {
 namespace {
@@ -25,14 +24,14 @@ std::string example_text(const Case& example, const Report& report) {
       fmt::format("  graph     {} ({}, {}, {})\n", graph.size() == 0 ? "empty" : printable(graph_text(graph), kMaxLine),
                   counted(graph.size(), "node"), counted(graph.distinct_edge_count(), "edge"),
                   counted(example.streams, "stream") + (example.is_asked_twice ? ", asked twice" : ""));
-  if (!report.schedule.ops.empty())
-    text += fmt::format("  schedule  {}\n", printable(ops_text(report.schedule), kMaxLine));
+  if (!report.subject().ops.empty())
+    text += fmt::format("  schedule  {}\n", printable(ops_text(report.subject()), kMaxLine));
   if (report.findings.empty()) return text;
   const std::string explained = finding_text(report, report.findings.front());
   for (const auto line : std::views::split(trimmed(explained), '\n'))
     text += fmt::format("  {}\n", std::string_view(line));
   if (report.findings.size() > 1) {
-    const std::string others = findings_text(report.schedule, std::span(report.findings).subspan(1));
+    const std::string others = findings_text(report.subject(), std::span(report.findings).subspan(1));
     text += fmt::format("  also      {}\n", printable(others, kMaxLine));
   }
   return text;

@@ -6,10 +6,10 @@ binary(
     srcs = ["formats_benchmark.cc"],
     data = ["//:fenceline"],
     deps = [
-        "//formats:dot",
-        "//formats:json",
-        "//formats:promela",
         "//formats:read",
+        "//formats/dot",
+        "//formats/exporters:promela",
+        "//formats/json",
         "//model:checker",
         "//proptests:generators",
         "//proptests:schedules",

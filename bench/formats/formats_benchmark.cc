@@ -9,9 +9,9 @@
 #include <filesystem>
 #include <functional>
 
-#include "formats/dot.h"
-#include "formats/json.h"
-#include "formats/promela.h"
+#include "formats/dot/dot.h"
+#include "formats/exporters/promela.h"
+#include "formats/json/json.h"
 #include "formats/read.h"
 #include "model/checker.h"
 #include "proptests/generators.h"

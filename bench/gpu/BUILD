@@ -5,11 +5,14 @@ binary(
     srcs = ["trials.cc"],
     deps = [
         "//formats:read",
-        "//hip_backend",
-        "//model:bounds",
+        "//formats/json",
+        "//hip_backend/gpu:gpu_judges",
+        "//model:checker",
         "//model:notation",
+        "//model/timing:bounds",
         "//proptests:generators",
         "//sched:policies",
         "//sched:prune",
+        "@deps//:fmt",
     ],
 )

@@ -6,12 +6,12 @@
 #include <map>
 #include <set>
 
-#include "formats/json.h"
+#include "formats/json/json.h"
 #include "formats/read.h"
-#include "hip_backend/gpu_judges.h"
-#include "model/bounds.h"
+#include "hip_backend/gpu/gpu_judges.h"
 #include "model/checker.h"
 #include "model/notation.h"
+#include "model/timing/bounds.h"
 #include "proptests/generators.h"
 #include "sched/policies.h"
 #include "sched/prune.h"

@@ -4,9 +4,11 @@ binary(
     name = "jobs",
     srcs = ["jobs_benchmark.cc"],
     deps = [
+        "//proptests:judge",
         "//proptests/suites/jobs:broken_schedulers",
         "//sched:segmented",
-        "//workflows:policies",
+        "//workflows/fuzz",
+        "//workflows/policies",
         "@deps//:benchmark_main",
     ],
 )

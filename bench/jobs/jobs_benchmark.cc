@@ -6,8 +6,8 @@
 #include "proptests/judge.h"
 #include "proptests/suites/jobs/broken_schedulers.h"
 #include "sched/segmented.h"
-#include "workflows/fuzz.h"
-#include "workflows/policies.h"
+#include "workflows/fuzz/fuzz.h"
+#include "workflows/policies/policies.h"
 
 namespace fenceline {
 namespace {
@@ -35,19 +35,19 @@ void generate_schedule_check(benchmark::State& state) {
 BENCHMARK(generate_schedule_check);
 
 // The search of `fenceline fuzz`, on warm workers. Its argument is the number of threads.
-void fuzz_search(benchmark::State& state, const std::string& policy, Venue on) {
+void fuzz_search(benchmark::State& state, const std::string& policy, BackendKind on) {
   TrialPool trials(trials_of(policy, {.on = on}), state.range());
   FuzzOptions options{.cases = {.generator = kThirtyKernels}};
-  search(options, trials);
+  run_cases(options, trials);
   for ([[maybe_unused]] const auto step : state) {
     ++options.cases.seed;
-    benchmark::DoNotOptimize(search(options, trials));
+    benchmark::DoNotOptimize(run_cases(options, trials));
   }
   state.SetItemsProcessed(state.iterations() * options.cases.count);
 }
-BENCHMARK_CAPTURE(fuzz_search, segmented_on_sim, "segmented", Venue::kSim)->Arg(1)->Arg(2)->UseRealTime();
-BENCHMARK_CAPTURE(fuzz_search, segmented_on_virtual, "segmented", Venue::kVirtual)->Arg(2)->UseRealTime();
-BENCHMARK_CAPTURE(fuzz_search, hip, "hip", Venue::kVirtual)->Arg(1)->Arg(2)->UseRealTime();
+BENCHMARK_CAPTURE(fuzz_search, segmented_on_sim, "segmented", BackendKind::kSim)->Arg(1)->Arg(2)->UseRealTime();
+BENCHMARK_CAPTURE(fuzz_search, segmented_on_virtual, "segmented", BackendKind::kVirtual)->Arg(2)->UseRealTime();
+BENCHMARK_CAPTURE(fuzz_search, hip, "hip", BackendKind::kVirtual)->Arg(1)->Arg(2)->UseRealTime();
 
 void cases_needed(benchmark::State& state) {
   constexpr uint64_t kSeeds = 20;

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "model/bounds.h"
+#include "model/timing/bounds.h"
 #include "proptests/generators.h"
 #include "proptests/suites/sched/reference.h"
 #include "sched/levels.h"

@@ -8,9 +8,9 @@
 #include <set>
 #include <utility>
 
+#include "base/text.h"
 #include "formats/dot/taskflow.h"
 #include "formats/limits.h"
-#include "formats/text.h"
 
 namespace fenceline::dot {
 namespace {

@@ -8,11 +8,11 @@
 #include <optional>
 #include <utility>
 
+#include "base/text.h"
 #include "formats/dot/tokens.h"
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 #include "formats/limits.h"
 #include "formats/node_rules.h"
-#include "formats/text.h"
 
 namespace fenceline::dot {
 namespace {

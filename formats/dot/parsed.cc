@@ -8,9 +8,9 @@
 #include <memory>
 #include <mutex>
 
+#include "base/text.h"
 #include "formats/dot/tokens.h"
 #include "formats/limits.h"
-#include "formats/text.h"
 
 namespace fenceline::dot {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/file.h"
+#include "base/file.h"
 #include "model/graph.h"
 
 namespace fenceline::dot {

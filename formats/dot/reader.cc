@@ -1,4 +1,4 @@
-#include "formats/dot.h"
+#include "formats/dot/dot.h"
 #include "formats/dot/dumps.h"
 #include "formats/dot/unread.h"
 

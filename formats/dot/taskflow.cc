@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "base/text.h"
 #include "formats/node_rules.h"
-#include "formats/text.h"
 
 namespace fenceline::dot {
 namespace {

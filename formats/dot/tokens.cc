@@ -6,8 +6,8 @@
 #include <ranges>
 #include <utility>
 
+#include "base/text.h"
 #include "formats/limits.h"
-#include "formats/text.h"
 
 namespace fenceline::dot {
 namespace {
@@ -124,7 +124,9 @@ class Lexer {
   bool in_attributes_ = false;
 };
 
-// Counts from above: a node that is named twice in a subgraph counts twice.
+// libcgraph can be made to take gigabytes by a few kilobytes of text: `{a b c} -> {d e f}` multiplies, and a default is
+// copied to every later node. No bound on the text alone both stops that and lets real dumps through, so this counts
+// what libcgraph would build. It counts from above: a node that is named twice in a subgraph counts twice.
 class LimitCheck {
  public:
   explicit LimitCheck(const Source& source) : source_(source), lexer_(source) {}

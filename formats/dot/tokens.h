@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "formats/file.h"
+#include "base/file.h"
 
 namespace fenceline::dot {
 

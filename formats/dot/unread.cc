@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "formats/dot/tokens.h"
 #include "formats/node_rules.h"
-#include "formats/text.h"
 
 namespace fenceline::dot {
 namespace {

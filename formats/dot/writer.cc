@@ -1,13 +1,14 @@
+#include "formats/json/writer.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "formats/dot.h"
-#include "formats/json_writer.h"
-#include "formats/op_index.h"
-#include "formats/palette.h"
-#include "formats/text.h"
+#include "base/text.h"
+#include "formats/dot/dot.h"
+#include "formats/drawing/op_index.h"
+#include "formats/drawing/palette.h"
 
 namespace fenceline {
 namespace {

@@ -44,7 +44,7 @@ library(
     deps = [
         ":amd_stamp_kernel",
         ":declarations",
-        "//model:error",
+        "//base:error",
     ],
 )
 
@@ -58,7 +58,7 @@ library(
     deps = [
         ":declarations",
         ":stamp_kernel_text",
-        "//model:error",
+        "//base:error",
         "@hip_on_cuda",
     ],
 )

@@ -1,8 +1,8 @@
 // Fills the table from an AMD runtime, which is loaded at run time so that any release can be tested.
 #include <dlfcn.h>
 
+#include "base/error.h"
 #include "hip_backend/api/api.h"
-#include "model/error.h"
 
 extern "C" const char fenceline_amd_stamp_kernel[], fenceline_amd_stamp_kernel_end[];
 

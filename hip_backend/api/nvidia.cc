@@ -1,6 +1,6 @@
 // Fills the table from HIP's NVIDIA platform, which is inline wrappers around CUDA.
+#include "base/error.h"
 #include "hip_backend/api/api.h"
-#include "model/error.h"
 
 extern "C" const char fenceline_stamp_kernel_text[], fenceline_stamp_kernel_text_end[];
 

@@ -5,6 +5,7 @@ package(default_visibility = ["//hip_backend:__subpackages__"])
 library(
     name = "control",
     srcs = [],
+    deps = ["//hip_backend/trace"],
 )
 
 # Once it is loaded, its SONAME satisfies libamdhip64, whose run path would find the real library.

@@ -12,11 +12,11 @@
 namespace fenceline::virtual_gpu {
 namespace {
 
-static_assert(kBarrierBitShift == HSA_PACKET_HEADER_BARRIER);
-static_assert(kReleaseScopeShift == HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE);
-static_assert(kAcquireScopeShift == HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE);
-static_assert(kAgentScope == HSA_FENCE_SCOPE_AGENT);
-static_assert(kSystemScope == HSA_FENCE_SCOPE_SYSTEM);
+static_assert(hip::kBarrierBitShift == HSA_PACKET_HEADER_BARRIER);
+static_assert(hip::kReleaseScopeShift == HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE);
+static_assert(hip::kAcquireScopeShift == HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE);
+static_assert(hip::kAgentScope == HSA_FENCE_SCOPE_AGENT);
+static_assert(hip::kSystemScope == HSA_FENCE_SCOPE_SYSTEM);
 
 constexpr auto kWatchdogTick = std::chrono::milliseconds(20);
 // How many ticks without a call end a hold. A host that spins gets longer: it may just be busy, or lack a processor.
@@ -46,37 +46,39 @@ class Controller final : public Control {
     settle(lock);
     host_ = syscall(SYS_gettid);
     ++state().recording;
-    state().log = {};
-    state().log.entries.reserve(last_log_size_);
+    state().trace = {};
+    state().trace.entries.reserve(last_log_size_);
     state().held = state().logging = true;
   }
 
-  EntryId log_size() override {
+  void mark() override {
     const Lock lock = enter();
-    return state().log.entries.size();
+    state().trace.marks.push_back(state().trace.entries.size());
   }
 
   bool release() override {
     Lock lock = enter();
+    state().trace.released_at = state().trace.entries.size();
     state().held = false;
     settle(lock);
     log_stuck_work();
-    return state().busy.empty();
+    state().trace.is_stuck = !state().busy.empty();
+    return !state().trace.is_stuck;
   }
 
-  Log take_log() override {
+  hip::Trace end_recording() override {
     Lock lock = enter();
     settle(lock);
     state().logging = false;
-    last_log_size_ = state().log.entries.size();
-    return std::exchange(state().log, {});
+    last_log_size_ = state().trace.entries.size();
+    return std::exchange(state().trace, {});
   }
 
   void label(uint32_t value) override {
     const Lock lock = enter();
     if (!in_handler()) log_doubt("the runtime called a host node outside a signal handler");
     if (state().logging && running_handler() != kNotLogged)
-      state().log.entries[running_handler()].labels.push_back(value);
+      state().trace.entries[running_handler()].labels.push_back(value);
   }
 
   void set_kernel_body(std::function<void(const Entry&)> body) override {

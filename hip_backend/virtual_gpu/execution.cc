@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "hip_backend/virtual_gpu/log.h"
 
@@ -24,9 +25,9 @@ void finish_first(Queue& queue) {
     check_use(*wait.signal, wait.use);
     log_release(work.id, *wait.signal);
   }
-  const auto& arguments = work.entry.arguments;
+  const auto [destination, source, bytes] = work.entry.copy;
   if (work.entry.kind == Entry::Kind::kCopy) {
-    std::memmove(reinterpret_cast<void*>(arguments[0]), reinterpret_cast<const void*>(arguments[1]), arguments[2]);
+    std::memmove(reinterpret_cast<void*>(destination), reinterpret_cast<const void*>(source), bytes);
   } else if (work.entry.kind == Entry::Kind::kDispatch && state().kernel_body) {
     state().kernel_body(work.entry);
   }
@@ -94,7 +95,10 @@ void let_handlers_catch_up(Lock& lock) {
 
 void submit(Queue& queue, Work work, hsa_signal_t completion) {
   work.entry.signals = completion.handle != 0;
+  // Nearly all entries are dispatches whose arguments only the trace needs, so those are moved and not copied.
+  hip::Dispatch dispatch = state().kernel_body ? work.entry.dispatch : std::exchange(work.entry.dispatch, {});
   work.id = log_entry(work.entry);
+  if (work.id != kNotLogged) state().trace.entries[work.id].dispatch = std::move(dispatch);
   if (completion.handle != 0) {
     work.completion = &Signal::of(completion);
     work.completion_use = work.completion->use;

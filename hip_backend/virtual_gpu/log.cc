@@ -10,8 +10,8 @@ bool has_writers(const Signal& signal) { return signal.recording == state().reco
 
 EntryId log_entry(const Entry& entry) {
   if (!state().logging) return kNotLogged;
-  state().log.entries.push_back(entry);
-  return state().log.entries.size() - 1;
+  state().trace.entries.push_back(entry);
+  return state().trace.entries.size() - 1;
 }
 
 void log_writer(Signal& signal, EntryId writer) {
@@ -23,13 +23,13 @@ void log_writer(Signal& signal, EntryId writer) {
 
 void log_release(EntryId waiter, const Signal& signal) {
   if (waiter == kNotLogged || !state().logging || !has_writers(signal)) return;
-  std::vector<EntryId>& after = state().log.entries[waiter].after;
+  std::vector<EntryId>& after = state().trace.entries[waiter].after;
   after.insert(after.end(), signal.writers.begin(), signal.writers.end());
 }
 
 void log_host_saw(const Signal& signal) {
   if (!state().held || !has_writers(signal)) return;
-  const Entry& latest = state().log.entries.back();
+  const Entry& latest = state().trace.entries.back();
   if (latest.kind == Entry::Kind::kHostWait && latest.after == signal.writers) return;
   log_release(log_entry({.kind = Entry::Kind::kHostWait}), signal);
 }
@@ -38,7 +38,7 @@ void log_stuck_work() {
   for (const Queue* queue : state().busy) {
     for (const Work& work : queue->pending) {
       if (work.id == kNotLogged) continue;
-      Entry& entry = state().log.entries[work.id];
+      Entry& entry = state().trace.entries[work.id];
       for (const Condition& wait : work.waits) {
         log_release(work.id, *wait.signal);
         if (wait.met()) continue;
@@ -52,8 +52,14 @@ void log_stuck_work() {
   }
 }
 
+void log_allocation(bool is_freed, const void* address, size_t bytes) {
+  if (!state().logging) return;
+  const EntryId position = state().trace.entries.size();
+  state().trace.allocations.push_back({is_freed, reinterpret_cast<uint64_t>(address), bytes, position});
+}
+
 void log_doubt(std::string_view reason) {
-  if (state().logging && state().log.doubt.empty()) state().log.doubt = reason;
+  if (state().logging && state().trace.doubt.empty()) state().trace.doubt = reason;
 }
 
 }  // namespace fenceline::virtual_gpu

@@ -14,6 +14,7 @@ void log_host_saw(const Signal& signal);
 // Notes what the work that can never finish is waiting for.
 void log_stuck_work();
 // Keeps the first reason.
+void log_allocation(bool is_freed, const void* address, size_t bytes);
 void log_doubt(std::string_view reason);
 
 }  // namespace fenceline::virtual_gpu

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "hip_backend/virtual_gpu/execution.h"
+#include "hip_backend/virtual_gpu/log.h"
 #include "hip_backend/virtual_gpu/state.h"
 
 namespace fenceline::virtual_gpu {
@@ -51,6 +52,7 @@ hsa_status_t allocate(size_t bytes, uint32_t agent, void** out) {
     if (*out == MAP_FAILED) return HSA_STATUS_ERROR_OUT_OF_RESOURCES;
   }
   memory().blocks[static_cast<char*>(*out)] = {bytes, agent};
+  log_allocation(/*is_freed=*/false, *out, bytes);
   return kOk;
 }
 
@@ -109,6 +111,7 @@ hsa_status_t hsa_amd_memory_pool_free(void* address) {
   const Lock lock = enter();
   const auto block = memory().blocks.extract(static_cast<char*>(address));
   if (!block) return address == nullptr ? kOk : HSA_STATUS_ERROR_INVALID_ALLOCATION;
+  log_allocation(/*is_freed=*/true, address, block.mapped().bytes);
   if (block.mapped().bytes <= kMaxKeptBytes) {
     memory().kept.emplace(block.mapped().bytes, address);
   } else {
@@ -184,9 +187,8 @@ hsa_status_t hsa_amd_memory_get_preferred_copy_engine(hsa_agent_t, hsa_agent_t, 
 hsa_status_t hsa_amd_memory_async_copy(void* destination, hsa_agent_t, const void* source, hsa_agent_t, size_t bytes,
                                        uint32_t wait_count, const hsa_signal_t* waits, hsa_signal_t completion) {
   const Lock lock = enter();
-  Work work{
-      .entry = {.kind = Entry::Kind::kCopy,
-                .arguments = {reinterpret_cast<uint64_t>(destination), reinterpret_cast<uint64_t>(source), bytes}}};
+  Work work{.entry = {.kind = Entry::Kind::kCopy,
+                      .copy = {reinterpret_cast<uint64_t>(destination), reinterpret_cast<uint64_t>(source), bytes}}};
   for (uint32_t index = 0; index < wait_count; ++index) work.waits.push_back(Condition::complete(waits[index]));
   submit(state().copies, std::move(work), completion);
   react();

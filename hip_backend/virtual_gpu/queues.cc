@@ -47,10 +47,12 @@ void decode_dispatch(const hsa_kernel_dispatch_packet_t& packet, Entry& entry) {
   entry.kind = Entry::Kind::kDispatch;
   const Kernel* kernel = kernel_at(packet.kernel_object);
   if (kernel == nullptr) return log_doubt("a packet dispatches a kernel that is not loaded");
-  entry.kernel = kernel->name;
-  if (packet.kernarg_address == nullptr) return;
-  std::memcpy(entry.arguments.data(), packet.kernarg_address,
-              std::min<size_t>(kernel->argument_bytes, sizeof entry.arguments));
+  entry.dispatch = {.kernel = kernel->name,
+                    .grid = {packet.grid_size_x, packet.grid_size_y, packet.grid_size_z},
+                    .workgroup = {packet.workgroup_size_x, packet.workgroup_size_y, packet.workgroup_size_z}};
+  if (packet.kernarg_address == nullptr || kernel->argument_bytes == 0) return;
+  entry.dispatch.arguments.resize((kernel->argument_bytes + sizeof(uint64_t) - 1) / sizeof(uint64_t));
+  std::memcpy(entry.dispatch.arguments.data(), packet.kernarg_address, kernel->argument_bytes);
 }
 
 void decode_barrier_value(const hsa_amd_barrier_value_packet_t& packet, Work& work) {

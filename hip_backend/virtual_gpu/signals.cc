@@ -54,7 +54,7 @@ int64_t observe(const Condition& condition, bool blocks) {
   thread_local uint64_t polled_at = 0;
   thread_local uint32_t polls = 0;
   Lock lock = enter();
-  const uint64_t progress = state().recording + state().log.entries.size();
+  const uint64_t progress = state().recording + state().trace.entries.size();
   const bool same_poll = std::exchange(polled, condition.signal) == condition.signal;
   polls = std::exchange(polled_at, progress) == progress && same_poll ? polls + 1 : 0;
   if (!condition.met() && (blocks || polls > kSpinningPolls)) block_on(condition, lock);

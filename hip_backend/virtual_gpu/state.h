@@ -90,7 +90,7 @@ struct State {
   bool held = false;
   bool logging = false;
   uint64_t recording = 0;
-  Log log;
+  hip::Trace trace;
   std::string unsupported;
   std::function<void(const Entry&)> kernel_body;
 

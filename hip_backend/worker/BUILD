@@ -33,10 +33,14 @@ embed(
         tags = tags,
         deps = [
             ":virtual_kernels",
-            "//hip_backend:wire",
-            "//model:hip_nodes",
-            "//hip_backend/api:" + platform,
+            "//base:error",
+            "//base:invariant",
+            "//hip_backend/calls",
+            "//hip_backend/models:launch",
+            "//hip_backend/protocol:wire",
+            "//hip_backend/trace",
             "//hip_backend/virtual_gpu:control",
+            "//hip_backend/api:" + platform,
         ],
     )
     for platform, tags in [

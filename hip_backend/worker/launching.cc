@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "model/error.h"
+#include "base/error.h"
 
 namespace fenceline::hip {
 namespace {
@@ -17,15 +17,15 @@ std::array<void*, 5> extra_list(Extra form, void* buffer, size_t* size) {
           form == Extra::kNullSize ? nullptr : size, form == Extra::kNoEndTag ? nullptr : tag(kEndTag)};
 }
 
-LaunchOutcome read_outcome(const virtual_gpu::Log& log) {
-  const auto dispatch = std::ranges::find(log.entries, virtual_gpu::Entry::Kind::kDispatch, &virtual_gpu::Entry::kind);
-  if (dispatch == log.entries.end()) throw Undecided("a launch succeeded without a dispatch packet");
-  LaunchOutcome outcome{.any_order = !dispatch->has_barrier_bit(),
-                        .markers_before = static_cast<uint32_t>(dispatch - log.entries.begin()),
-                        .signals = dispatch->signals,
-                        .releases_to_system = dispatch->release_scope() == virtual_gpu::kSystemScope};
-  if (dispatch->kernel == "four_words")
-    std::memcpy(outcome.words.data(), dispatch->arguments.data(), sizeof outcome.words);
+LaunchOutcome read_outcome(const Trace& trace) {
+  const auto packet = std::ranges::find(trace.entries, Entry::Kind::kDispatch, &Entry::kind);
+  if (packet == trace.entries.end()) throw Undecided("a launch succeeded without a dispatch packet");
+  LaunchOutcome outcome{.any_order = !packet->has_barrier_bit(),
+                        .markers_before = static_cast<uint32_t>(packet - trace.entries.begin()),
+                        .signals = packet->signals,
+                        .releases_to_system = packet->release_scope() == kSystemScope};
+  if (packet->dispatch.kernel == "four_words")
+    std::memcpy(outcome.words.data(), packet->dispatch.arguments.data(), sizeof outcome.words);
   return outcome;
 }
 
@@ -58,9 +58,9 @@ LaunchOutcome trace_launch(virtual_gpu::Control& gpu, Devices& devices, const La
                                : api.hipModuleLaunchKernel(kernel, launch.blocks, 1, 1, launch.threads_per_block, 1, 1,
                                                            launch.shared_bytes, stream, parameters, extra);
   gpu.release();
-  const virtual_gpu::Log log = gpu.take_log();
+  const Trace trace = gpu.end_recording();
   HIP_CALL(hipStreamSynchronize, stream);
-  return error == hipSuccess ? read_outcome(log) : LaunchOutcome{.error = static_cast<uint32_t>(error)};
+  return error == hipSuccess ? read_outcome(trace) : LaunchOutcome{.error = static_cast<uint32_t>(error)};
 }
 
 }  // namespace fenceline::hip

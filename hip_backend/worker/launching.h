@@ -1,7 +1,7 @@
 // Makes one launch exactly as it is described, however wrong.
 #pragma once
 
-#include "hip_backend/launch.h"
+#include "hip_backend/models/launch.h"
 #include "hip_backend/virtual_gpu/control.h"
 #include "hip_backend/worker/devices.h"
 

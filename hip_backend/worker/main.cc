@@ -18,8 +18,8 @@
 #include <filesystem>
 #include <iostream>
 
+#include "base/error.h"
 #include "hip_backend/worker/service.h"
-#include "model/error.h"
 
 namespace fenceline::hip {
 namespace {
@@ -39,7 +39,8 @@ class Worker {
   }
 
   void send(const WireWriter& answer) {
-    fputs((answer.line() + '\n').c_str(), answers_);
+    fwrite(answer.line().data(), 1, answer.line().size(), answers_);
+    fputc('\n', answers_);
     fflush(answers_);
   }
 
@@ -58,7 +59,7 @@ class Worker {
       const Status status = service.answer(request, body);
       set_alarm(0);
       *activity_ = Activity::kIdle;
-      send(WireWriter() << status << (service.is_spoiled() && !is_child) << body.line());
+      send((WireWriter() << status << (service.is_spoiled() && !is_child)).append(body));
     }
     _exit(0);
   }
@@ -124,7 +125,7 @@ bool has_one_thread() {
     }
     worker.serve(service, /*is_child=*/false);
   } catch (const Undecided& error) {
-    worker.send(WireWriter() << Status::kUndecided << /*leaving=*/true << std::string_view(error.what()));
+    worker.send(WireWriter() << Status::kUndecided << /*leaving=*/true << std::string(error.what()));
   }
   _exit(0);
 }

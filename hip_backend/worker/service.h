@@ -1,8 +1,10 @@
-// Answers the requests of hip_backend/wire.h with one loaded runtime.
+// Answers the requests of hip_backend/protocol/wire.h with one loaded runtime.
 #pragma once
 
 #include <optional>
 
+#include "hip_backend/protocol/wire.h"
+#include "hip_backend/virtual_gpu/control.h"
 #include "hip_backend/worker/stamping.h"
 
 namespace fenceline::hip {
@@ -19,7 +21,8 @@ class Service {
 
  private:
   void serve(WireReader& request, WireWriter& answer);
-  void trace(Submission& submission, const Workload& workload, uint32_t launches, WireWriter& answer);
+  void trace(const CallList& list, WireWriter& answer);
+  Target target() const;
 
   virtual_gpu::Control* gpu_;
   std::optional<Devices> devices_;

@@ -1,28 +1,34 @@
-// Watches a submission on a real GPU, where each kernel stamps its start and end and spins for a bounded time between.
+// Watches calls on a real GPU, where each kernel stamps its start and end and spins for a bounded time between.
 #pragma once
 
-#include "hip_backend/virtual_gpu/control.h"
-#include "hip_backend/worker/submission.h"
+#include "hip_backend/worker/executor.h"
 
 namespace fenceline::hip {
 
 // What stamp_kernel.hip does, for the virtual GPU to stand in for a real one. Its spins take no time.
-void imitate_stamp_kernel(const virtual_gpu::Entry& dispatch);
+void imitate_stamp_kernel(const Entry& entry);
 
-class Stamper {
+class Stamper final : private Watcher {
  public:
   explicit Stamper(Devices& devices);
 
-  // For the workload of a run at this pace, which must outlive it.
-  Workload::Stamping stamping(const Pace& pace);
-  // By slot.
-  std::vector<Stamp> run(Submission& submission, const Pace& pace);
+  // By slot, of the list's last recording.
+  std::vector<Stamp> run(const CallList& list, Pace pace);
 
  private:
-  void launch(Submission& submission);
+  KernelArguments arguments(Slot slot) const override;
+  hipHostFn_t host_function() const override;
+  void hold() override;
+  void mark() override {}
+  bool release() override;
+  bool end_recording(std::span<const LabelledBuffer> /*buffers*/) override { return true; }
+
+  void make_room();
+  void transfer(void* to, const void* from, hipMemcpyKind kind);
 
   Devices& devices_;
   double ticks_per_ns_;
+  Pace pace_;
   // On the device: the counter, then a Stamp for each slot. The host's copy is pinned.
   uint64_t* stamps_ = nullptr;
   uint64_t* host_stamps_ = nullptr;

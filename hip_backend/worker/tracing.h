@@ -1,18 +1,28 @@
-// Watches a submission by its packets on the virtual GPU.
+// Watches calls by their packets on the virtual GPU.
 #pragma once
 
 #include "hip_backend/virtual_gpu/control.h"
-#include "hip_backend/worker/submission.h"
+#include "hip_backend/worker/executor.h"
 
 namespace fenceline::hip {
 
-struct Tracing {
-  Trace trace;
-  // Some packets can never finish, so the runtime must not be called again.
-  bool is_stuck = false;
-};
+class Tracer final : public Watcher {
+ public:
+  explicit Tracer(virtual_gpu::Control& gpu);
 
-// Submits `launches` launches under one hold. Throws Undecided if the log cannot be trusted.
-Tracing trace_packets(virtual_gpu::Control& gpu, Submission& submission, const Workload& workload, uint32_t launches);
+  KernelArguments arguments(Slot slot) const override { return {.slot = slot}; }
+  hipHostFn_t host_function() const override;
+  void hold() override { gpu_.hold(); }
+  void mark() override { gpu_.mark(); }
+  bool release() override { return gpu_.release(); }
+  bool end_recording(std::span<const LabelledBuffer> buffers) override;
+
+  // One for each recording that has ended.
+  const std::vector<Trace>& traces() const { return traces_; }
+
+ private:
+  virtual_gpu::Control& gpu_;
+  std::vector<Trace> traces_;
+};
 
 }  // namespace fenceline::hip

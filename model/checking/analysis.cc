@@ -45,7 +45,7 @@ Analysis::Analysis(const Schedule& schedule, uint32_t max_search_states)
     queue_search_.emplace(program_, neighbours(), Queues::kHonoured, Route(), max_search_states);
   }
 
-  const Search& progress = *progress_search();
+  const Interleavings& progress = *progress_search();
   const auto judge_if_it_starts = [&](NodeId node) {
     if (!progress.can_execute(program_.place(node).tick)) program_.stop_judging(node);
   };
@@ -58,7 +58,7 @@ const Neighbours& Analysis::neighbours() const {
   return *neighbours_;
 }
 
-const Search* Analysis::order_search(const Route& route) const {
+const Interleavings* Analysis::order_search(const Route& route) const {
   if (!program_.has_signals()) return nullptr;
   // Without choices there is one state, whatever the route.
   const Route& key = program_.has_choices() ? route : Route();
@@ -68,8 +68,8 @@ const Search* Analysis::order_search(const Route& route) const {
   return &order_searches_.try_emplace(key, program_, neighbours(), Queues::kIgnored, key, max_states).first->second;
 }
 
-const Search* Analysis::deadlock_search() const {
-  for (const Search* search : {progress_search(), order_search()}) {
+const Interleavings* Analysis::deadlock_search() const {
+  for (const Interleavings* search : {progress_search(), order_search()}) {
     if (search != nullptr && search->deadlock() != nullptr) return search;
   }
   return nullptr;
@@ -77,7 +77,7 @@ const Search* Analysis::deadlock_search() const {
 
 bool Analysis::gave_up() const {
   return (queue_search_ && queue_search_->gave_up()) ||
-         std::ranges::any_of(order_searches_ | std::views::values, &Search::gave_up);
+         std::ranges::any_of(order_searches_ | std::views::values, &Interleavings::gave_up);
 }
 
 std::vector<Edge> Analysis::broken(const Demands& demands, const Route& route) const {
@@ -87,7 +87,7 @@ std::vector<Edge> Analysis::broken(const Demands& demands, const Route& route) c
   if (pairs.empty()) return pairs;
   std::ranges::sort(pairs);
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
-  if (const Search* search = order_search(route)) {
+  if (const Interleavings* search = order_search(route)) {
     std::erase_if(pairs,
                   [&](Edge pair) { return search->guarantees(program_.place(pair.from), program_.place(pair.to)); });
   }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/checking/demands.h"
-#include "model/checking/search.h"
+#include "model/checking/interleavings.h"
 
 namespace fenceline::checking {
 
@@ -23,10 +23,10 @@ class Analysis {
   // For sweep_clocks().
   std::span<const Tick> order() const { return order_; }
   // All are null without signals. The first ignores hardware queues, and the second honours them.
-  const Search* order_search(const Route& route = {}) const;
-  const Search* progress_search() const { return queue_search_ ? &*queue_search_ : order_search(); }
+  const Interleavings* order_search(const Route& route = {}) const;
+  const Interleavings* progress_search() const { return queue_search_ ? &*queue_search_ : order_search(); }
   // One that has found a deadlock, or null. Shared queues can add one, and never rule one out.
-  const Search* deadlock_search() const;
+  const Interleavings* deadlock_search() const;
   // Whether any search so far has.
   bool gave_up() const;
   bool can_finish() const { return !program_.has_signals() || progress_search()->completion() != nullptr; }
@@ -42,8 +42,8 @@ class Analysis {
   uint32_t max_search_states_;
   mutable std::optional<Neighbours> neighbours_;
   std::vector<Tick> order_;
-  mutable std::map<Route, Search> order_searches_;
-  std::optional<Search> queue_search_;
+  mutable std::map<Route, Interleavings> order_searches_;
+  std::optional<Interleavings> queue_search_;
 };
 
 }  // namespace fenceline::checking

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/invariant.h"
+
 namespace fenceline::checking {
 
 SharedClocks::SharedClocks(const Program& program, uint32_t layers, Lane first_lane, uint32_t lanes)
@@ -52,7 +54,9 @@ void SharedClocks::point(NodeRef& pointer, NodeRef target, uint32_t level) {
 }
 
 void SharedClocks::release(NodeRef node, uint32_t level) {
-  if (node == 0 || --users_[node] > 0) return;
+  if (node == 0) return;
+  invariant(users_[node] > 0, "a node is released once for each user");
+  if (--users_[node] > 0) return;
   if (level > 1) {
     for (const NodeRef child : nodes_[node]) release(child, level - 1);
   }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <utility>
 #include <vector>
 
@@ -49,22 +50,22 @@ class DenseClocks {
   }
 
   ClockId copy_of(ClockId from) {
-    ClockId copy = first_free_;
-    if (copy != kNone) {
-      first_free_ = rows_[size_t{copy} * stride()];
-    } else if (copy = count_++; size_t{count_} * stride() > rows_.size()) {
+    ClockId copy = count_;
+    if (!dropped_.empty()) {
+      copy = dropped_.back();
+      dropped_.pop_back();
+    } else if (size_t{++count_} * stride() > rows_.size()) {
       rows_.resize(2 * rows_.size());
     }
     for (uint32_t at = 0; at < stride(); at += kChunk) chunk(copy, at) = chunk(from, at);
     return copy;
   }
-  void drop(ClockId clock) { rows_[size_t{clock} * stride()] = std::exchange(first_free_, clock); }
+  void drop(ClockId clock) { dropped_.push_back(clock); }
   // Called after each op of a lane.
   static void leave(Tick /*tick*/) {}
 
  private:
   static constexpr uint32_t kChunk = 4;
-  static constexpr ClockId kNone = ~ClockId{0};
   using Chunk [[gnu::vector_size(kChunk * sizeof(Tick)), gnu::aligned(alignof(Tick))]] = Tick;
 
   uint32_t width() const { return kWidth != 0 ? kWidth : width_; }
@@ -75,8 +76,7 @@ class DenseClocks {
   uint32_t width_;
   uint32_t stride_;
   uint32_t count_;
-  // A dropped clock holds the next one in its first place.
-  ClockId first_free_ = kNone;
+  boost::container::small_vector<ClockId, 32> dropped_;
   std::vector<Tick> rows_;
 };
 

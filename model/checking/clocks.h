@@ -68,7 +68,7 @@ class ClockSweep {
   }
 
   [[gnu::always_inline]] void wait(Tick tick, const Op& op, Lane lane) {
-    const Tick source = program_.source(tick, op);
+    const Tick source = program_.source(tick);
     if (source == 0) return;
     Copy& recorded = copies_[source];
     if constexpr (requires { visitor_.wait(tick, clocks_, lane, recorded.clock); }) {

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/invariant.h"
 #include "model/checking/visibility.h"
 
 namespace fenceline::checking {
@@ -29,7 +30,7 @@ class Explainer {
 
   void explain(Finding& finding) {
     if (finding.kind == FindingKind::kDeadlock) return explain_deadlock(finding);
-    if (finding.debt == Debt::kEdge) finding.edges = written_edges(finding.before, finding.after);
+    if (finding.owed_by == OwedBy::kEdge) finding.edges = written_edges(finding.before, finding.after);
     const Place before = program_.place(finding.before);
     const Place after = program_.place(finding.after);
     if (finding.kind == FindingKind::kStale) {
@@ -42,6 +43,8 @@ class Explainer {
       finding.repair = wait_for(before, after);
       finding.misbound_wait = misbound_wait(before, after);
     }
+    invariant(!finding.witness.empty() && finding.witness.back().op == program_.op_id(after.tick),
+              "a witness ends as its second node starts");
     steps_ += finding.witness.size();
     work_ += program_.lane_count() / 16;
   }
@@ -94,11 +97,11 @@ class Explainer {
     std::vector<Tick> ticks;
     for (const Tick started : needed.include_before_start(after.tick, ticks)) ticks.push_back(started);
     if (program_.has_choices()) {
-      const Search& search = *analysis_.order_search(route);
+      const Interleavings& search = *analysis_.order_search(route);
       work_ += search.state_count() / 16;
-      const Search::State* state = search.counterexample(before, after, needed);
+      const Interleavings::State* state = search.counterexample(before, after, needed);
       if (state == nullptr) return {};
-      return state->path() | std::views::transform(&Search::State::choice) | std::ranges::to<std::vector>();
+      return state->path() | std::views::transform(&Interleavings::State::choice) | std::ranges::to<std::vector>();
     }
     // The last op of the route comes too soon wherever it stands. On a route of two, so must the fences that can come
     // before the write: no acquire follows any of the others.
@@ -182,7 +185,7 @@ class Explainer {
     std::vector<Tick> added;
     past.include(before.tick, added);
     work_ += added.size();
-    const Search* search = analysis_.order_search();
+    const Interleavings* search = analysis_.order_search();
     if (past.contains(after.tick) || (search != nullptr && search->guarantees(after, before))) {
       return std::nullopt;
     }
@@ -200,7 +203,7 @@ class Explainer {
   }
 
   void explain_deadlock(Finding& finding) {
-    const Search& search = *analysis_.deadlock_search();
+    const Interleavings& search = *analysis_.deadlock_search();
     append_whole(search.trace(*search.deadlock()), finding.witness);
     Heads heads(program_, neighbours_, &search == analysis_.order_search() ? Queues::kIgnored : Queues::kHonoured);
     heads.assign(search.deadlock()->heads);
@@ -231,11 +234,11 @@ class Explainer {
 
 void explain_findings(const Analysis& analysis, Report& report) {
   Explainer explainer(analysis);
-  std::set<std::pair<FindingKind, Debt>> explained_sorts;
+  std::set<std::pair<FindingKind, OwedBy>> explained_sorts;
   size_t unexplained = 0;
   for (Finding& finding : report.findings) {
-    if (finding.debt == Debt::kNone && finding.kind != FindingKind::kDeadlock) continue;
-    if (explained_sorts.emplace(finding.kind, finding.debt).second || explainer.has_budget()) {
+    if (finding.owed_by == OwedBy::kNone && finding.kind != FindingKind::kDeadlock) continue;
+    if (explained_sorts.emplace(finding.kind, finding.owed_by).second || explainer.has_budget()) {
       explainer.explain(finding);
     } else {
       ++unexplained;

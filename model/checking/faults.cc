@@ -7,6 +7,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/invariant.h"
 #include "model/checking/visibility.h"
 #include "model/owed.h"
 
@@ -75,7 +76,7 @@ class FaultFinder {
 
   void find_deadlock() {
     if (analysis_.deadlock_search() == nullptr) return;
-    const Search& progress = *analysis_.progress_search();
+    const Interleavings& progress = *analysis_.progress_search();
     add({.kind = FindingKind::kDeadlock, .certain = progress.completion() == nullptr && !progress.gave_up()});
   }
 
@@ -83,11 +84,13 @@ class FaultFinder {
     unordered_ = analysis_.broken(demands);
     if (unordered_.empty()) return;
     if (flat_.has_silent_nodes()) unordered_ = analysis_.broken(all_pairs_beside(unordered_));
+    invariant(!unordered_.empty() && std::ranges::is_sorted(unordered_),
+              "broken pairs stay broken among more, and are sorted");
     // The user's own edges first: a root that lost its entry fence is often just their consequence.
-    for (const Debt debt : {Debt::kEdge, Debt::kEntry, Debt::kExit}) {
+    for (const OwedBy owed_by : {OwedBy::kEdge, OwedBy::kEntry, OwedBy::kExit}) {
       for (const auto [before, after] : unordered_) {
-        if (debt != (before == kEntry ? Debt::kEntry : after == kExit ? Debt::kExit : Debt::kEdge)) continue;
-        add({.kind = FindingKind::kUnordered, .before = before, .after = after, .debt = debt});
+        if (owed_by != (before == kEntry ? OwedBy::kEntry : after == kExit ? OwedBy::kExit : OwedBy::kEdge)) continue;
+        add({.kind = FindingKind::kUnordered, .before = before, .after = after, .owed_by = owed_by});
       }
     }
   }
@@ -162,7 +165,7 @@ class FaultFinder {
       add({.kind = FindingKind::kUnordered,
            .before = pair.from,
            .after = pair.to,
-           .debt = Debt::kBuffer,
+           .owed_by = OwedBy::kBuffer,
            .buffer = buffer});
     }
   }
@@ -231,7 +234,7 @@ class FaultFinder {
       add({.kind = FindingKind::kStale,
            .before = writer,
            .after = reader,
-           .debt = Debt::kBuffer,
+           .owed_by = OwedBy::kBuffer,
            .buffer = each.buffer,
            .lacks_only_acquire = is_released});
     }

@@ -63,8 +63,8 @@ void Program::read_ops(LaneIndex& lanes) {
       if (std::exchange(places_[slot(target)], {its_lane, tick}).tick != 0) repeated_.push_back(op.target);
       ++runs;
     } else if (op.kind == OpKind::kWait) {
-      const Tick record = entries_[tick].link = target < latest_record.size() ? latest_record[target] : 0;
-      ++entries_[record].link;
+      const Tick record = entries_[tick].source = target < latest_record.size() ? latest_record[target] : 0;
+      ++entries_[record].waiters;
       ++waits;
     } else if (op.kind == OpKind::kRecord) {
       if (target >= latest_record.size()) latest_record.resize(std::max<size_t>(size_t{2} * target + 2, 64));
@@ -112,16 +112,16 @@ void Program::bind_signals() {
     ++await_count_;
     if (needs_search_[current.target]) continue;
     const Tick set = signals[current.target].set;
-    entries_[tick].link = set == 0 ? never() : set;
-    ++entries_[set].link;
+    entries_[tick].source = set == 0 ? never() : set;
+    ++entries_[set].waiters;
   }
 }
 
 void Program::bind(const std::vector<bool>& signals, std::span<const Tick> sources) {
   for (Tick tick = kEntryTick + 1; tick < exit_tick_; ++tick) {
     if (op(tick).kind != OpKind::kAwait || !signals[op(tick).target]) continue;
-    entries_[tick].link = sources[tick];
-    ++entries_[sources[tick]].link;
+    entries_[tick].source = sources[tick];
+    ++entries_[sources[tick]].waiters;
   }
   for (SignalId signal = 0; signal < signals.size(); ++signal) {
     if (signals[signal]) needs_search_[signal] = false;

@@ -61,12 +61,9 @@ class Program {
   bool shares_queues() const { return !queues_.empty(); }
 
   // Of a wait, its record. Of an await, the set that is certain to release it, or never() if none is. Otherwise 0.
-  Tick source(Tick tick) const { return source(tick, op(tick)); }
-  Tick source(Tick tick, Op its_op) const {
-    return its_op.kind == OpKind::kWait || its_op.kind == OpKind::kAwait ? entries_[tick].link : 0;
-  }
+  Tick source(Tick tick) const { return entries_[tick].source; }
   // Of a record or set, how many ops have it as their source.
-  uint32_t waiter_count(Tick tick) const { return entries_[tick].link; }
+  uint32_t waiter_count(Tick tick) const { return entries_[tick].waiters; }
   // The latest host sync submitted before it.
   Tick sync_before(Tick tick) const { return syncs_before_.empty() ? 0 : syncs_before_[tick]; }
   bool has_syncs() const { return !syncs_before_.empty(); }
@@ -116,8 +113,8 @@ class Program {
  private:
   struct Entry {
     Lane lane;
-    // source() or waiter_count(), by kind.
-    uint32_t link;
+    Tick source;
+    uint32_t waiters;
   };
   class LaneIndex;
 

@@ -19,20 +19,21 @@ constexpr uint32_t kMaxTrialStates = 10'000;
 
 struct WaitSurroundings {
   // For a record, the last op before it on its lane that is not one, since records bring no order of their own.
+  std::vector<Tick> producer;
   // For a wait, the next op on its lane that is not one.
-  std::vector<Tick> beside;
+  std::vector<Tick> consumer;
   // Waits that an any-order run follows directly. They hold it back even if what they wait for is long done.
   std::vector<bool> is_barrier;
   // The last wait with a record, among those that stand together on a lane.
   std::vector<bool> ends_list;
 
   explicit WaitSurroundings(const Program& program)
-      : beside(program.never()), is_barrier(program.never()), ends_list(program.never()) {
+      : producer(program.never()), consumer(program.never()), is_barrier(program.never()), ends_list(program.never()) {
     std::vector<Tick> nearest(program.lane_count());
     for (Tick tick = program.first_tick(); tick < program.end_tick(); ++tick) {
       Tick& last = nearest[program.lane(tick)];
       if (program.op(tick).kind == OpKind::kRecord) {
-        beside[tick] = last;
+        producer[tick] = last;
       } else {
         last = tick;
       }
@@ -44,7 +45,7 @@ struct WaitSurroundings {
       const Lane lane = program.lane(tick);
       const Op op = program.op(tick);
       if (op.kind == OpKind::kWait) {
-        beside[tick] = nearest[lane];
+        consumer[tick] = nearest[lane];
         is_barrier[tick] = any_order_follows[lane];
         ends_list[tick] = !list_goes_on[lane];
         if (program.source(tick) != 0) list_goes_on[lane] = true;
@@ -74,7 +75,7 @@ struct ImpliedWaitFinder {
   template <class Clocks>
   bool knows(const Clocks& clocks, ClockId clock, Tick wait) const {
     const Tick record = program.source(wait);
-    const Place awaited = {program.lane(record), surroundings.beside[record]};
+    const Place awaited = {program.lane(record), surroundings.producer[record]};
     return clocks.has_lane(awaited.lane) && !clocks.misses(clock, awaited);
   }
 
@@ -115,8 +116,8 @@ class DirectWaits {
   }
 
   bool is_needed(Tick wait) {
-    const Tick producer = surroundings_.beside[program_.source(wait)];
-    const Tick consumer = surroundings_.beside[wait];
+    const Tick producer = surroundings_.producer[program_.source(wait)];
+    const Tick consumer = surroundings_.consumer[wait];
     if (program_.has_choices() || producer == 0 || consumer == 0) return false;
     if (program_.sync_before(wait) != program_.sync_before(consumer)) return false;
     if (program_.op(producer).kind != OpKind::kRun || program_.op(consumer).kind != OpKind::kRun) return false;

@@ -23,6 +23,13 @@ void Observer::see_start(const Machine::State& state, Machine::Index index) {
   }
 }
 
+// One state cannot tell a race from a missing fence. For `A writes x` and `B reads x`:
+//
+//     some state starts B with A unfinished      unordered, whatever else was seen
+//     else, one with A's write not released      stale
+//     else, one with it not acquired             stale, lacking only the acquire
+//
+// A pair that a deadlock on shared queues keeps from starting was seen only with those ignored, and does not count.
 std::vector<Finding> Observer::findings(const std::vector<bool>& starts) const {
   std::vector<Finding> all(std::from_range, obligations_.lifetime_faults());
   for (NodeId node = 0; node < obligations_.size(); ++node) {

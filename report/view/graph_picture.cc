@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+#include <boost/core/demangle.hpp>
 #include <set>
 
 #include "report/explanation.h"
@@ -21,21 +21,15 @@ constexpr double kLevelGap = 52;
 constexpr double kTop = 44;
 
 // Kernels are labelled with whole C++ signatures, mangled or not. Only the function's own name fits into a box.
-std::string_view function_name(std::string_view label) {
-  if (label.starts_with("_Z")) {
-    std::string_view rest = label.substr(label.starts_with("_ZN") ? 3 : 2);
-    for (size_t length = 0;; rest.remove_prefix(length)) {
-      const auto [name, error] = std::from_chars(rest.begin(), rest.end(), length);
-      rest.remove_prefix(name - rest.begin());
-      if (error != std::errc() || length > rest.size()) return label;
-      label = rest.substr(0, length);
-    }
-  }
-  if (!label.starts_with("void ")) return label;
-  const size_t anonymous = label.substr(0, label.find('<')).rfind(")::");
-  label.remove_prefix(anonymous == std::string_view::npos ? 5 : anonymous + 3);
-  label = label.substr(0, label.find_first_of("<("));
-  return label.substr(label.rfind(':') + 1);
+std::string function_name(std::string_view label) {
+  const bool is_mangled = label.starts_with("_Z");
+  if (!is_mangled && !label.starts_with("void ")) return std::string(label);
+  const std::string signature = is_mangled ? boost::core::demangle(std::string(label).c_str()) : std::string(label);
+  std::string_view name = signature;
+  const size_t anonymous = name.substr(0, name.find('<')).rfind(")::");
+  if (anonymous != std::string_view::npos) name.remove_prefix(anonymous + 3);
+  name = name.substr(0, name.find_first_of("<("));
+  return std::string(name.substr(name.find_last_of(": ") + 1));
 }
 
 class Rows {
@@ -77,12 +71,12 @@ class GraphPainter {
   }
 
  private:
-  std::string_view subtitle(NodeId node) const {
+  std::string subtitle(NodeId node) const {
     const Graph& flat = scene_.flat;
     if (!flat.enabled(node)) return "disabled";
     if (!flat.label(node).empty()) return function_name(flat.label(node));
 
-    return flat.kind(node) == NodeKind::kKernel || flat.silent(node) ? "" : to_string(flat.kind(node));
+    return flat.kind(node) == NodeKind::kKernel || flat.silent(node) ? "" : std::string(to_string(flat.kind(node)));
   }
 
   void lay_out() {
@@ -159,7 +153,7 @@ class GraphPainter {
     const std::string_view look = is_silent ? "silent" : run != kNoOp && scene_.critical[run] ? "critical" : "work";
     const std::string_view fill = is_silent || run == kNoOp ? "#fff" : scene_.colour(scene_.schedule.ops[run].stream);
     out += rect(box, fmt::format(R"(class="{}" fill="{}")", look, fill));
-    const std::string_view second_line = subtitle(node);
+    const std::string second_line = subtitle(node);
     out +=
         label(box.centre(), box.middle() - (second_line.empty() ? 0 : 6), scene_.names.id(node), "id", box.width - 4);
     if (!second_line.empty()) out += label(box.centre(), box.middle() + 7, second_line, "sub", 1.2 * (box.width - 4));

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "formats/palette.h"
-#include "formats/text.h"
+#include "base/text.h"
+#include "formats/drawing/palette.h"
 #include "report/escape.h"
 #include "report/explanation.h"
 
@@ -43,7 +43,7 @@ std::string op_facts(const Scene& scene, OpId op) {
 
 Scene::Scene(const View& shown)
     : view(shown),
-      schedule(shown.report.schedule),
+      schedule(shown.report.subject()),
       flat(schedule.graph.flat()),
       names(shown.report),
       times(timeline(schedule, shown.timing)),

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "model/timeline.h"
+#include "model/timing/timeline.h"
 #include "report/names.h"
 #include "report/view.h"
 

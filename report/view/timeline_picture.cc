@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "formats/overlap_rows.h"
+#include "formats/drawing/overlap_rows.h"
 #include "report/explanation.h"
 #include "report/view/scene.h"
 

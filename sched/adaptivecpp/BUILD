@@ -4,7 +4,7 @@ package(default_visibility = ["//visibility:public"])
 
 library(
     name = "nodes",
-    deps = ["//sched:requirements"],
+    deps = ["//sched/pruning:requirements"],
 )
 
 library(
@@ -22,6 +22,7 @@ library(
     deps = [
         ":builder",
         ":lanes",
+        "//model:policy",
         "//sched:schedule_writer",
         "//sched:settings",
     ],

@@ -11,7 +11,7 @@
 #include <span>
 #include <vector>
 
-#include "sched/requirements.h"
+#include "sched/pruning/requirements.h"
 
 namespace fenceline::acpp {
 

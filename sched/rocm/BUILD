@@ -7,7 +7,7 @@ library(
         "release.h",
     ],
     deps = [
-        "//model:hip_nodes",
+        "//hip_backend/models:hip_nodes",
         "//model:policy",
         "//sched:schedule_writer",
         "//sched:segments",
@@ -18,6 +18,7 @@ library(
     name = "run_lists",
     deps = [
         ":launch",
+        "//model:schedule",
         "//sched:levels",
     ],
 )
@@ -26,6 +27,7 @@ library(
     name = "classic",
     deps = [
         ":launch",
+        "//model:schedule",
         "//sched:levels",
     ],
 )
@@ -34,6 +36,7 @@ library(
     name = "run_segment",
     deps = [
         ":launch",
+        "//model:segments",
         "//sched:levels",
         "//sched:segments",
     ],
@@ -41,13 +44,21 @@ library(
 
 library(
     name = "segments_v1",
-    deps = [":run_segment"],
+    deps = [
+        ":run_segment",
+        "//model:schedule",
+        "//model:segments",
+        "//sched:levels",
+    ],
 )
 
 library(
     name = "segments_v2",
     deps = [
         ":run_segment",
+        "//model:schedule",
+        "//sched:levels",
+        "//sched:segments",
         "@deps//:boost",
     ],
 )
@@ -60,6 +71,8 @@ library(
         ":run_lists",
         ":segments_v1",
         ":segments_v2",
+        "//model:policy",
+        "//sched:segments",
         "//sched:settings",
         "//sched:streams",
     ],

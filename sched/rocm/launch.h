@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "model/hip_nodes.h"
+#include "hip_backend/models/hip_nodes.h"
 #include "model/policy.h"
 #include "sched/rocm/release.h"
 #include "sched/schedule_writer.h"

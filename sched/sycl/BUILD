@@ -10,6 +10,7 @@ library(
 library(
     name = "partitions",
     deps = [
+        "//model:policy",
         "//sched:paths",
         "//sched:schedule_writer",
         "//sched:settings",

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "formats/file.h"
+#include "base/file.h"
 #include "model/checker.h"
 #include "model/notation.h"
 #include "proptests/generators.h"
@@ -65,7 +65,7 @@ class Shown {
 };
 
 std::string page_of(const std::string& title, const Report& report) {
-  const Segments segments = find_segments(report.schedule.graph.flat());
+  const Segments segments = find_segments(report.subject().graph.flat());
   return view_html({.title = title, .report = report, .segments = segments, .levels = find_levels(segments)});
 }
 

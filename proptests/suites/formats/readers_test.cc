@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <set>
 
+#include "base/text.h"
 #include "formats/convert.h"
-#include "formats/dot.h"
-#include "formats/json.h"
+#include "formats/dot/dot.h"
+#include "formats/json/json.h"
 #include "formats/read.h"
-#include "formats/text.h"
 #include "model/checker.h"
 #include "proptests/generators.h"
 #include "proptests/schedules.h"
@@ -44,7 +44,7 @@ TEST(Reports, EveryFindingHasWordsAndAPlaceOnThePage) {
     SCOPED_TRACE("schedule_at(" + std::to_string(index) + ")");
     const Report report = check_with_relaunch(schedule_at(index));
     ASSERT_EQ(JsonDocument(Source("", report_json(report))).root().at("findings").size(), report.findings.size());
-    const Segments segments = find_segments(report.schedule.graph.flat());
+    const Segments segments = find_segments(report.subject().graph.flat());
     const std::string page = view_html({.report = report, .segments = segments, .levels = find_levels(segments)});
     ASSERT_FALSE(page.contains("nan\"") || page.contains("nan ") || page.contains("inf\"") || page.contains("inf "));
     for (const Finding& finding : report.findings) kinds.insert(finding.kind);
@@ -61,7 +61,7 @@ TEST(Reports, APageShowsAKernelByItsFunctionName) {
   builder.add_node({.id = "a", .label = "_ZN5cudnn4gemmIffEEvT0_"});
   builder.add_node({.id = "b", .label = "void at::(anonymous namespace)::pool<float>(int)"});
   const Report report{.schedule = {.graph = std::move(builder).build()}};
-  const Segments segments = find_segments(report.schedule.graph);
+  const Segments segments = find_segments(report.subject().graph);
   EXPECT_THAT(view_html({.report = report, .has_ops = false, .segments = segments, .levels = find_levels(segments)}),
               testing::AllOf(testing::HasSubstr(">gemm</text>"), testing::HasSubstr(">pool</text>")));
 }

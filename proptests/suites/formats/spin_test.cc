@@ -7,9 +7,9 @@
 #include <ranges>
 #include <set>
 
-#include "formats/file.h"
-#include "formats/json.h"
-#include "formats/promela.h"
+#include "base/file.h"
+#include "formats/exporters/promela.h"
+#include "formats/json/json.h"
 #include "model/checker.h"
 #include "proptests/generators.h"
 #include "proptests/schedules.h"

@@ -15,8 +15,12 @@ unit_test(
     tags = ["external"],
     deps = [
         ":each_runtime",
-        "//hip_backend:cycles_queue",
-        "//hip_backend:launch_rules",
+        "//hip_backend/models:cycles_queue",
+        "//hip_backend/models:launch_rules",
+        "//hip_backend/protocol:worker_client",
+        "//model:checker",
+        "//model:random",
+        "@deps//:fmt",
         "@deps//:rapidcheck",
     ],
 )
@@ -54,11 +58,13 @@ unit_test(
     tags = ["external"],
     deps = [
         ":each_runtime",
+        "//base:process",
         "//model:notation",
         "//proptests:judge",
         "//proptests:rapidcheck",
         "//sched:prune",
         "//sched:segmented",
+        "@deps//:rapidcheck",
     ],
 )
 
@@ -71,8 +77,12 @@ unit_test(
         "local",
     ],
     deps = [
-        "//hip_backend",
+        "//hip_backend/gpu:calibration",
+        "//hip_backend/gpu:gpu_judges",
+        "//model:checker",
         "//model:notation",
+        "//model/timing:timeline",
+        "//proptests:generators",
         "//proptests:schedules",
         "//sched:segmented",
     ],

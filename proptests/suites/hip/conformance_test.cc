@@ -1,11 +1,11 @@
 // One suite for every backend. An absent backend skips aloud, and a broken one fails.
 #include <gmock/gmock.h>
 
-#include "hip_backend/calibration.h"
-#include "hip_backend/gpu_judges.h"
+#include "hip_backend/gpu/calibration.h"
+#include "hip_backend/gpu/gpu_judges.h"
 #include "model/checker.h"
 #include "model/notation.h"
-#include "model/timeline.h"
+#include "model/timing/timeline.h"
 #include "proptests/generators.h"
 #include "proptests/schedules.h"
 #include "sched/segmented.h"
@@ -30,7 +30,7 @@ class Conformance : public testing::TestWithParam<std::string> {
   }
 
   Report confirmed(Report report) {
-    backend_->confirm(report);
+    report = fenceline::confirmed(*backend_, std::move(report));
     EXPECT_NE(report.verdict, Verdict::kInconclusive);
     return report;
   }

@@ -5,8 +5,9 @@
 
 #include <set>
 
-#include "hip_backend/cycles_queue.h"
-#include "hip_backend/launch_rules.h"
+#include "hip_backend/models/cycles_queue.h"
+#include "hip_backend/models/launch_rules.h"
+#include "hip_backend/protocol/worker_client.h"
 #include "model/checker.h"
 #include "model/random.h"
 #include "proptests/suites/hip/each_runtime.h"
@@ -44,7 +45,7 @@ Launch random_launch(Random& random) {
 class Launches : public EachRuntime {};
 
 TEST_P(Launches, FollowTheModel) {
-  LaunchProbe probe(options());
+  hip::WorkerClient probe(options());
   std::set<uint32_t> errors;
   EXPECT_TRUE(rc::check([&] {
     Random random(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<uint64_t>())));
@@ -124,7 +125,7 @@ TEST(CyclesQueue, TheFirstErrorSticksAndStopsEveryQueue) {
 }
 
 TEST(CyclesQueue, RepairedItPassesEveryCheckOnTheRealRuntime) {
-  LaunchProbe probe;
+  hip::WorkerClient probe;
   const auto backend = make_hip_backend();
   EXPECT_TRUE(rc::check([&] {
     Random random(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<uint64_t>())));

@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "hip_backend/process.h"
+#include "base/process.h"
 #include "model/notation.h"
 #include "proptests/judge.h"
 #include "proptests/rapidcheck.h"
@@ -23,11 +23,7 @@ Report judged(Policy& policy, std::string_view graph, const PolicyOptions& optio
   return judge(policy, {graph_of(graph), options.streams}, options, {}, {});
 }
 
-Report confirmed(Backend& backend, const Schedule& schedule) {
-  Report report = check(schedule);
-  backend.confirm(report);
-  return report;
-}
+Report confirmed(Backend& backend, const Schedule& schedule) { return fenceline::confirmed(backend, check(schedule)); }
 
 class Runtime : public EachRuntime {};
 

@@ -5,10 +5,14 @@ library(
     name = "broken_schedulers",
     visibility = ["//bench/jobs:__pkg__"],
     deps = [
+        "//model:owed",
+        "//model:policy",
         "//proptests:judge",
+        "//proptests:symptom",
         "//sched:levels",
         "//sched:segments",
-        "//workflows:fuzz",
+        "//workflows/fuzz",
+        "//workflows/policies:trial",
     ],
 )
 
@@ -16,10 +20,14 @@ unit_test(
     name = "fuzz_test",
     deps = [
         ":broken_schedulers",
+        "//model:notation",
         "//proptests:differential",
-        "//proptests:graph_text",
+        "//proptests:judge",
         "//proptests:property",
-        "//workflows:gate",
+        "//proptests:shrink",
+        "//proptests:symptom",
+        "//workflows/fuzz",
+        "@deps//:rapidcheck",
     ],
 )
 
@@ -28,7 +36,7 @@ binary(
     srcs = ["flawed_scheduler.cc"],
     deps = [
         ":broken_schedulers",
-        "//formats:json",
+        "//formats/json",
     ],
 )
 
@@ -42,7 +50,8 @@ library(
     ],
     deps = [
         ":broken_schedulers",
-        "//formats:json",
+        "//formats/json",
+        "@deps//:fmt",
         "@deps//:gtest",
     ],
 )
@@ -66,7 +75,13 @@ unit_test(
         "one_verdict_test.cc",
     ],
     data = glob(["testdata/0.1.0/*"]),
-    deps = [":command_test"],
+    deps = [
+        ":command_test",
+        "//formats/json",
+        "//model:checker",
+        "//proptests:judge",
+        "@deps//:fmt",
+    ],
 )
 
 unit_test(
@@ -91,10 +106,11 @@ unit_test(
     tags = ["external"],
     deps = [
         ":command_test",
-        "//formats:hip_program",
+        "//formats/exporters:hip_program",
         "//model:checker",
         "//model:notation",
         "//proptests/suites/hip:each_runtime",
+        "@deps//:fmt",
     ],
 )
 
@@ -112,8 +128,9 @@ unit_test(
     data = [":libhanging.so"],
     deps = [
         ":command_test",
+        "//base:process",
         "//hip_backend",
-        "//hip_backend:process",
         "//model:notation",
+        "@deps//:fmt",
     ],
 )

@@ -9,7 +9,7 @@
 #include "proptests/symptom.h"
 #include "sched/levels.h"
 #include "sched/segments.h"
-#include "workflows/fuzz.h"
+#include "workflows/fuzz/fuzz.h"
 
 namespace fenceline {
 namespace {

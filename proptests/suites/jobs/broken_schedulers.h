@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "model/policy.h"
-#include "workflows/trial.h"
+#include "workflows/policies/trial.h"
 
 namespace fenceline {
 

@@ -9,7 +9,7 @@
 #include <set>
 #include <string>
 
-#include "formats/json.h"
+#include "formats/json/json.h"
 #include "proptests/suites/jobs/broken_schedulers.h"
 
 namespace fenceline {

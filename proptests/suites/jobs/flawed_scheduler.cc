@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "formats/json.h"
+#include "formats/json/json.h"
 #include "proptests/suites/jobs/broken_schedulers.h"
 
 namespace fenceline {

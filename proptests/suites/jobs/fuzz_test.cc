@@ -1,5 +1,5 @@
 // Property runs against schedulers whose faults are known.
-#include "workflows/fuzz.h"
+#include "workflows/fuzz/fuzz.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,7 +7,6 @@
 
 #include "model/notation.h"
 #include "proptests/differential.h"
-#include "proptests/graph_text.h"
 #include "proptests/judge.h"
 #include "proptests/property.h"
 #include "proptests/shrink.h"
@@ -135,7 +134,7 @@ TEST(Fuzz, ThreadsAndShardsChangeNothing) {
   for (const uint64_t index : {2, 0, 1}) {
     options.shard = {index, 3};
     JsonWriter json;
-    search(options, trials).write(json);
+    run_cases(options, trials).write(json);
     merged.merge(Tally::read(JsonDocument(Source("shard", std::move(json).finish())).root()));
   }
   EXPECT_EQ(merged, whole.tally);

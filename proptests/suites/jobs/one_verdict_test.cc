@@ -1,7 +1,7 @@
 // No command loses a finding or a doubt that another one has.
 #include <fmt/format.h>
 
-#include "formats/json.h"
+#include "formats/json/json.h"
 #include "model/checker.h"
 #include "proptests/judge.h"
 #include "proptests/suites/jobs/command_test.h"

@@ -4,8 +4,8 @@
 #include <csignal>
 #include <thread>
 
+#include "base/process.h"
 #include "hip_backend/hip_backend.h"
-#include "hip_backend/process.h"
 #include "model/notation.h"
 #include "proptests/suites/jobs/command_test.h"
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "formats/hip_program.h"
-#include "formats/hip_program_text.h"
+#include "formats/exporters/hip_program.h"
+#include "formats/exporters/hip_program_text.h"
 #include "model/checker.h"
 #include "model/notation.h"
 #include "proptests/suites/hip/each_runtime.h"

@@ -7,6 +7,8 @@ unit_test(
         "//model:backend",
         "//model:checker",
         "//model:notation",
+        "//model:simulator",
         "//proptests:rapidcheck",
+        "@deps//:rapidcheck",
     ],
 )

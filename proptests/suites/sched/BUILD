@@ -6,7 +6,8 @@ library(
     deps = [
         "//model:boost_graph",
         "//model:random",
-        "//model:timing",
+        "//model/timing",
+        "@deps//:boost",
     ],
 )
 
@@ -21,10 +22,17 @@ unit_test(
     deps = [
         ":reference",
         "//model:checker",
+        "//model:notation",
+        "//model/timing:bounds",
         "//proptests:rapidcheck",
-        "//sched:detour_search",
+        "//sched:levels",
         "//sched:policies",
         "//sched:prune",
+        "//sched:segments",
+        "//sched:streams",
+        "//sched/adaptivecpp:runtime",
+        "//sched/pruning:detour_search",
+        "@deps//:rapidcheck",
     ],
 )
 
@@ -35,7 +43,7 @@ unit_test(
         "//sched/testdata:rocm-recorded.jsonl",
     ],
     deps = [
-        "//formats:json_reader",
+        "//formats/json:reader",
         "//model:checker",
         "//sched:policies",
         "//sched:prune",
@@ -53,8 +61,9 @@ unit_test(
         ":reference",
         "//formats:read",
         "//model:checker",
+        "//model:notation",
+        "//model/timing:bounds",
         "//proptests:generators",
-        "//proptests:graph_text",
         "//sched:policies",
     ],
 )
@@ -66,9 +75,12 @@ unit_test(
     tags = ["external"],
     deps = [
         "//hip_backend",
+        "//model:notation",
         "//proptests:differential",
         "//proptests:generators",
-        "//proptests:graph_text",
+        "//sched:levels",
         "//sched:policies",
+        "//sched:segments",
+        "//sched/rocm",
     ],
 )

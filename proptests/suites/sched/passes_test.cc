@@ -6,9 +6,9 @@
 
 #include "proptests/rapidcheck.h"
 #include "proptests/suites/sched/reference.h"
-#include "sched/detour_search.h"
 #include "sched/levels.h"
 #include "sched/prune.h"
+#include "sched/pruning/detour_search.h"
 #include "sched/segments.h"
 
 namespace fenceline {

@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 
-#include "model/bounds.h"
 #include "model/checker.h"
 #include "model/notation.h"
+#include "model/timing/bounds.h"
 #include "proptests/rapidcheck.h"
 #include "proptests/suites/sched/reference.h"
 #include "sched/prune.h"

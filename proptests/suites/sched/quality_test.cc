@@ -6,10 +6,10 @@
 #include <map>
 
 #include "formats/read.h"
-#include "model/bounds.h"
 #include "model/checker.h"
+#include "model/notation.h"
+#include "model/timing/bounds.h"
 #include "proptests/generators.h"
-#include "proptests/graph_text.h"
 #include "proptests/suites/sched/reference.h"
 #include "sched/policies.h"
 

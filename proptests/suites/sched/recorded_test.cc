@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "formats/json_reader.h"
+#include "formats/json/reader.h"
 #include "model/checker.h"
 #include "sched/policies.h"
 #include "sched/prune.h"

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "model/timing.h"
+#include "model/timing/timing.h"
 
 namespace fenceline {
 

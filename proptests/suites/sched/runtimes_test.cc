@@ -6,9 +6,9 @@
 #include <fstream>
 
 #include "hip_backend/hip_backend.h"
+#include "model/notation.h"
 #include "proptests/differential.h"
 #include "proptests/generators.h"
-#include "proptests/graph_text.h"
 #include "sched/levels.h"
 #include "sched/policies.h"
 #include "sched/rocm/rocm.h"

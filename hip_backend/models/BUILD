@@ -1,0 +1,33 @@
+load("//tools:cc.bzl", "library")
+
+library(
+    name = "cycles_queue",
+    visibility = ["//:jobs_and_above"],
+    deps = [
+        ":launch",
+        "//hip_backend/api:declarations",
+        "//model:checker",
+        "//model:schedule",
+    ],
+)
+
+library(
+    name = "hip_nodes",
+    visibility = ["//:__subpackages__"],
+    deps = ["//model:graph"],
+)
+
+library(
+    name = "launch",
+    srcs = [],
+    visibility = ["//hip_backend:__subpackages__"],
+)
+
+library(
+    name = "launch_rules",
+    visibility = ["//:jobs_and_above"],
+    deps = [
+        ":launch",
+        "//hip_backend/api:declarations",
+    ],
+)
