@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # ./bazelw run //tools:lint -- [--fix | --tidy] [FILE...]
-# Checks the layout of C++ and Bazel files and runs shellcheck. --fix rewrites the layout instead;
-# --tidy runs clang-tidy instead. Without files, it takes all that git does not ignore.
+# Checks the layout of C++, Bazel and Python files, and runs shellcheck, ruff and mypy. --fix rewrites the layout
+# instead; --tidy runs clang-tidy instead. Without files, it takes all that git does not ignore.
 set -euo pipefail
 cd "$BUILD_WORKSPACE_DIRECTORY"
 
@@ -18,6 +18,7 @@ files_matching() {
 }
 cpp='\.(cc|h|cl)$'
 starlark='(^|/)(BUILD|WORKSPACE)$|\.bzl$'
+python='\.py$'
 nvidia_only='^hip_backend/api/nvidia\.cc$'
 needs_hip_headers='^hip_backend/api/headers_check\.cc$'
 
@@ -37,10 +38,15 @@ case $mode in
   files_matching "$cpp" | xargs -r clang-format --dry-run --Werror
   files_matching "$starlark" | xargs -r buildifier -mode=check -lint=warn -warnings=-native-sh-binary,-native-sh-test,-native-sh-library
   files_matching '\.(sh|sbatch)$|^bazelw$|^\.ci/run$' | xargs -r shellcheck --external-sources
+  files_matching "$python" | xargs -r ruff format --quiet --no-cache --check
+  files_matching "$python" | xargs -r ruff check --quiet --no-cache
+  files_matching "$python" | xargs -r mypy --strict --no-error-summary --cache-dir=/dev/null
   ;;
 --fix)
   files_matching "$cpp" | xargs -r clang-format -i
   files_matching "$starlark" | xargs -r buildifier
+  files_matching "$python" | xargs -r ruff check --quiet --no-cache --fix-only
+  files_matching "$python" | xargs -r ruff format --quiet --no-cache
   ;;
 --tidy)
   files_matching '\.cc$' | { grep -Ev "$nvidia_only|$needs_hip_headers" || true; } | tidy
