@@ -62,7 +62,9 @@ struct HalfComparison {
   Left left;
   Boundary boundary;
 
+  // Constrained, so that the compiler blames the line that compares something else.
   template <class Right>
+    requires requires(Left a, Right b) { static_cast<bool>(a == b); }
   [[gnu::always_inline]] bool operator<=(const Right& right) const {
     if (left == right) return boundary.if_equal != is_live(boundary.id);
     return (left < right) == boundary.if_less;

@@ -102,7 +102,10 @@ class Scratch:
         self.outcomes: dict[str, str] = json.loads(self.outcomes_file.read_text())
 
     def save_outcomes(self) -> None:
-        self.outcomes_file.write_text(json.dumps(self.outcomes, indent=0))
+        # In two steps, so that an interrupted run loses nothing.
+        draft = self.outcomes_file.with_suffix(".new")
+        draft.write_text(json.dumps(self.outcomes, indent=0))
+        draft.replace(self.outcomes_file)
 
     def copy_tree(self, numbers: dict[Mutant, int]) -> None:
         switch = (ROOT / "tools/mutant_switch.h").read_text()
@@ -134,7 +137,7 @@ class Scratch:
         rules = {rule.attrib["name"]: rule for rule in ElementTree.fromstring(found.stdout).iter("rule")}
         flags = ["--keep_going", f"--jobs={jobs}", "--copt=-O1", "--copt=-w"]
         while (built := self.bazel("build", *flags, *rules)).returncode != 0:
-            blamed = set(re.findall(r"(model/[\w/.]+):(\d+):\d+: +(?:error|required from here)", built.stderr))
+            blamed = set(re.findall(r"(model/[\w/.]+):(\d+):\d+: error", built.stderr))
             rejected = [m for m in numbers if (m.path, str(m.line)) in blamed]
             if all(self.outcomes.get(str(mutant)) == UNCOMPILABLE for mutant in rejected):
                 raise SetupError(built.stderr)
