@@ -163,15 +163,35 @@ library(
 [
     unit_test(
         name = name,
+        srcs = [
+            name + ".cc",
+            "schedules_test.h",
+        ],
         deps = [
             ":backend",
             ":checker",
+            ":hip_nodes",
             ":notation",
+            ":plain_schedule",
+            ":segments",
         ],
     )
     for name in [
+        "backend_test",
+        "bounds_test",
         "checker_test",
+        "explanation_test",
         "graph_test",
+        "hip_nodes_test",
         "known_faults_test",
+        "limits_test",
+        "masked_faults_test",
+        "owed_test",
+        "plain_schedule_test",
+        "random_test",
+        "report_test",
+        "schedule_test",
+        "simulator_test",
+        "verdict_test",
     ]
 ]

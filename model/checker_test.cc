@@ -3,27 +3,11 @@
 #include <gtest/gtest.h>
 
 #include "model/backend.h"
-#include "model/notation.h"
-#include "model/simulator.h"
+#include "model/schedules_test.h"
 #include "model/timeline.h"
 
 namespace fenceline {
 namespace {
-
-Schedule launched(std::string_view graph, std::string_view ops) { return schedule_of(graph_of(graph), ops); }
-
-Schedule plain(std::string_view graph, std::string_view ops) {
-  Schedule schedule = launched(graph, ops);
-  schedule.launch_stream.reset();
-  return schedule;
-}
-
-std::string verdict(const Schedule& schedule) {
-  const std::string text = findings_text(check(schedule));
-  EXPECT_EQ(text, findings_text(schedule, simulate_all(schedule).findings)) << "the simulator disagrees";
-  EXPECT_EQ(text, findings_text(check(schedule, CheckOptions::verdict_only())));
-  return text;
-}
 
 TEST(Events, AWaitBindsToTheLatestEarlierRecordOrToNothing) {
   EXPECT_EQ(verdict(plain("A>B", "1: wait a; run B; 0: run A; record a")), "unordered A>B");
@@ -162,12 +146,6 @@ TEST(Devices, EachMayHaveOnlySoManyStreams) {
   const std::string sides = "record in; 1: wait in; run A; record a; 2: wait in; run B; record b; 0: wait a; wait b";
   EXPECT_EQ(with_limit_of_2(launched("A B", sides)), "ok");
   EXPECT_EQ(with_limit_of_2(launched("A B C", sides + "; run C")), "misplaced");
-}
-
-Schedule cached(Schedule schedule, Scope release, Scope acquire = Scope::kSystem) {
-  schedule.release = release;
-  schedule.acquire = acquire;
-  return schedule;
 }
 
 TEST(Visibility, TheFenceMustLieBetweenWriterAndReaderOnTheWritersDevice) {
