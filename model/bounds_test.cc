@@ -36,6 +36,17 @@ TEST(LowerBound, IsWeakerForSchedulesThatGetOrderForLess) {
   EXPECT_EQ(of(launched(graph, "any A")), 10);
 }
 
+TEST(LowerBound, CountsWorkAndPathsFarFromTheExit) {
+  EXPECT_EQ(lower_bound_us(in_one_stream(5000, {}).graph, 1, kTiming), 5000);
+
+  GraphBuilder chain;
+  chain.add_kernel("A", 100);
+  for (NodeId node = 1; node < 5000; ++node) {
+    chain.add_edge(node - 1, chain.add_node({.id = std::to_string(node), .kind = NodeKind::kEmpty}));
+  }
+  EXPECT_EQ(lower_bound_us(std::move(chain).build(), 4, kTiming), 100);
+}
+
 // Each node has up to `most_parents` edges, from the `window` nodes before it.
 Graph random_graph(uint32_t nodes, uint32_t most_parents, uint32_t window, Random& random) {
   GraphBuilder builder;
@@ -62,8 +73,10 @@ TEST(LowerBound, KeepsItsLeadOverTheCriticalPath) {
     return total_us;
   };
   EXPECT_NEAR(lead_us(300, 7, 2, 7), 526.292, 1e-3);
+  EXPECT_NEAR(lead_us(2000, 12, 3, 12), 6199.25, 1e-3);
   EXPECT_NEAR(lead_us(100, 20, 6, 5), 314, 1e-3);
   EXPECT_NEAR(lead_us(2, 150, 20, 30), 64, 1e-3);
+  EXPECT_NEAR(lead_us(1, 5000, 4, 40), 10118.5, 1e-3);
 }
 
 }  // namespace

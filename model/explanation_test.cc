@@ -22,6 +22,10 @@ Schedule on_two_devices(std::string_view ops) {
   return cached(plain("W!x>R@1?x", ops), Scope::kDevice, Scope::kDevice);
 }
 
+TEST(Edges, AreTheShortestChainBetweenThePair) {
+  EXPECT_EQ(only_finding(plain("A>E:empty>B A>B", "run B; run A")).edges, (std::vector<Edge>{{0, 2}}));
+}
+
 TEST(Witness, IsLeftOutOnRequest) {
   EXPECT_TRUE(check(plain("A>B", "run A; 1: run B"), {.explain = false}).findings.at(0).witness.empty());
 }
@@ -52,6 +56,11 @@ TEST(Witness, OfAMissedAcquirePutsEachFenceWhereItDoesNotHelp) {
   }
 }
 
+TEST(Witness, PutsAnAcquireEarlyThatAnAnyOrderReaderFollows) {
+  EXPECT_EQ(replayed(on_two_devices("run W; fence system; 1: acquire system; 0: sync; 1: any R")),
+            "stale W>R unacquired");
+}
+
 TEST(Witness, FollowsSignalsAgainstTheOrderOfSubmission) {
   const Schedule schedule =
       on_two_devices("3: await w; fence system; set f; 1: await w; acquire system; await f; run R; 0: run W; set w");
@@ -65,6 +74,23 @@ TEST(Deadlock, TheWitnessIsTheShortestWayIn) {
 TEST(Deadlock, EachAwaitIsBehindTheOpThatHoldsUpItsSet) {
   EXPECT_EQ(only_finding(plain("", "await g; set h; 1: await h; set g")).blocked,
             (std::vector<Blocked>{{0, 2}, {2, 0}}));
+}
+
+TEST(Deadlock, TheShortestWayInIsCountedInOpsAndNotInChoices) {
+  const Schedule schedule =
+      plain("", "set g; 2: await g; reset g; reset g; 1: await g; reset g;" + repeated(5, "record a;"));
+  EXPECT_EQ(only_finding(schedule).witness, (std::vector<Step>{{0}, {1}, {2}, {3}}));
+}
+
+TEST(Deadlock, AnAwaitOfSeveralSetsIsBehindTheFirst) {
+  EXPECT_EQ(only_finding(plain("", "await g; set h; set h; 1: await h; set g; 2: await h; set g")).blocked,
+            (std::vector<Blocked>{{0, 3}, {3, 0}}));
+}
+
+TEST(Deadlock, OneThatQueuesWouldPreventIsToldWithoutThem) {
+  Schedule schedule = plain("", "2: await h; 0: set g; 3: await g; 1: await g; 0: reset g; 1: set h");
+  schedule.queues = {{1, 0}, {3, 0}};
+  EXPECT_EQ(only_finding(schedule).blocked, (std::vector<Blocked>{{0, 3}, {3, kNoOp}}));
 }
 
 TEST(MisboundWait, TakesARecordAndAWait) {

@@ -43,6 +43,23 @@ TEST(Findings, AreListedAroundTwoMillionPairsInAll) {
   EXPECT_EQ(with_stray_writers({2001, 5}).findings.size(), 1U + 4);
 }
 
+TEST(Findings, ThroughASilentNodeAreListedUpToTheSameLimit) {
+  constexpr uint32_t kSide = 1500;
+  Schedule schedule = in_one_stream(2 * kSide, {});
+  GraphBuilder builder = GraphBuilder::with_nodes_of(schedule.graph);
+  const NodeId barrier = builder.add_node({.id = "barrier", .kind = NodeKind::kEmpty});
+  for (NodeId node = 0; node < kSide; ++node) {
+    builder.add_edge(node, barrier);
+    builder.add_edge(barrier, kSide + node);
+  }
+  schedule.graph = std::move(builder).build();
+  schedule.ops[0].stream = schedule.ops[1].stream = 1;
+  const Report report = check(schedule, CheckOptions::verdict_only());
+  EXPECT_GT(report.findings.size(), kSide);
+  EXPECT_LT(report.findings.size(), 2 * kSide);
+  EXPECT_THAT(report.doubts, ElementsAre("there are more findings than are listed"));
+}
+
 TEST(Witnesses, PastTheirLimitGoOnlyToTheFirstFindingOfEachSort) {
   Schedule schedule = in_one_stream(400, {});
   GraphBuilder builder = GraphBuilder::with_nodes_of(schedule.graph);
@@ -62,6 +79,13 @@ TEST(Search, ADeadlockIsNotCalledCertainIfItStoppedEarly) {
   const Report report = check(schedule, {.max_search_states = 10});
   EXPECT_EQ(findings_text(report), "deadlock possible");
   EXPECT_THAT(report.doubts, ElementsAre(HasSubstr("too many interleavings")));
+}
+
+TEST(Search, NoReadIsCalledStaleBecauseItStoppedEarly) {
+  const std::string ops = "run W; fence system; record f; set g; 2: wait f; set g; 1: await g; run R; 3: wait f;";
+  const Schedule schedule = cached(plain("W!x>R@1?x", ops + repeated(20, "set g; reset g;") + "set g"), Scope::kDevice);
+  EXPECT_EQ(check(schedule).verdict, Verdict::kOk);
+  EXPECT_EQ(check(schedule, {.max_search_states = 30}).verdict, Verdict::kInconclusive);
 }
 
 TEST(Search, OrderedSignalsBesideRacingOnesCostNoStates) {
@@ -116,7 +140,7 @@ TEST(RedundantWaits, ThoseDirectlyBetweenAnOwedPairNeedNoTrial) {
   GraphBuilder builder = GraphBuilder::with_nodes_of(by_edges.graph);
   for (NodeId node = 1; node < builder.size(); ++node) builder.add_edge(node - 1, node);
   by_edges.graph = std::move(builder).build();
-  for (const Schedule& schedule : {by_edges, ping_pong(2000, {.writes = {"x"}})}) {
+  for (const Schedule& schedule : {by_edges, ping_pong(2000, {.writes = {"x", "y"}})}) {
     const Report report = check(schedule);
     EXPECT_THAT(report.redundant_waits, IsEmpty());
     EXPECT_THAT(report.notes, IsEmpty());

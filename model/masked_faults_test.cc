@@ -17,8 +17,9 @@ std::string masked(const Schedule& schedule, const Schedule* both_launches = nul
 }
 
 // For a policy that submits `first` on one launch and `second`, which starts with a stream, on the next.
-std::string masked_by(std::string_view graph, const std::string& first, const std::string& second) {
-  const Schedule one = launched(graph, first);
+std::string masked_by(std::string_view graph, const std::string& first, const std::string& second,
+                      Scope release = Scope::kSystem) {
+  const Schedule one = cached(launched(graph, first), release);
   Schedule both = twice(one);
   const Schedule rest = launched(graph, first + ";" + second);
   both.ops.resize(one.ops.size());
@@ -33,6 +34,8 @@ TEST(MaskedFaults, AreSoughtOnlyOnRequestAndBehindAFault) {
   EXPECT_TRUE(check_with_relaunch(plain("A>B", "await g; run B; run A")).masked.empty());
   const Schedule clean_once = plain("A>B", "run A; record a; 1: wait a; run B");
   EXPECT_TRUE(check_with_relaunch(clean_once, {.looks_behind_faults = true}).masked.empty());
+  const Schedule racing = plain("", "set g; 1: set g; 2: await g");
+  EXPECT_TRUE(check_with_relaunch(racing, {.max_search_states = 1, .looks_behind_faults = true}).masked.empty());
 }
 
 TEST(BehindADeadlock, TheStrandedOpsAreJudged) {
@@ -91,6 +94,11 @@ TEST(BehindAFault, AnEdgeBetweenLaunchesFollowsFromALostJoinOrEntryFence) {
   EXPECT_EQ(masked_by("A", "record in; 1: wait in; run A", on_2), "nothing");
   EXPECT_EQ(masked_by("A", "1: run A; record a; 0: wait a", "2: run A; record a; 0: wait a"), "nothing");
   EXPECT_EQ(masked_by("A M", right, "2: run A; record a; 0: wait a"), "relaunch unordered launch 1/A>launch 2/A");
+}
+
+TEST(BehindAFault, APairThatWasUnorderedIsNotNewWhenItIsStale) {
+  EXPECT_EQ(masked_by("W!x>R:host?x", "run R; run W; fence system", "0: run W; run R; fence system", Scope::kDevice),
+            "nothing");
 }
 
 TEST(BehindAFault, TheSecondLaunchMayLoseItsJoin) {

@@ -91,6 +91,11 @@ TEST(Lifetimes, OnlyAWorkingUnnamedAllocRevives) {
   EXPECT_EQ(verdict(plain("F:free!x>U>K?x V:alloc", "run F; run U; run K; run V")), "lifetime K");
 }
 
+TEST(Lifetimes, BuffersNeedNotBeFreedInTheOrderOfTheirFirstUses) {
+  EXPECT_EQ(verdict(plain("A?x F:free!y>U:alloc>K?y G:free!x L?x", "run A; run F; run U; run K; run G; run L")),
+            "lifetime L");
+}
+
 TEST(Lifetimes, AFaultNamesItsBufferAndTheNodeThatBoundsItsLife) {
   const std::vector<Finding> expected = {{.kind = FindingKind::kLifetime, .after = 1, .node = 0, .buffer = 1},
                                          {.kind = FindingKind::kLifetime, .before = 2, .node = 3, .buffer = 1}};

@@ -68,6 +68,20 @@ TEST(PlainSchedule, WorkOffTheGpuThatWaitsForNothingBelongsToTheLaunchStream) {
             "record over; 8: wait over; run D; record over; 5: wait over; record D");
 }
 
+TEST(PlainSchedule, MarkersPlaceNoNode) {
+  EXPECT_EQ(plain_ops(launched("A", "1: record a; wait a; 0: run A")), "0: record in; run A; record A");
+}
+
+TEST(PlainSchedule, OnlyAWaitMovesWorkOffTheGpuToAnotherStream) {
+  Schedule placed = launched("G:host H:host", "1: record a; 9: run G; run H");
+  placed.stream_devices = {{9, kHostThread}};
+  EXPECT_FALSE(plain_ops(placed).contains("1:"));
+}
+
+TEST(PlainSchedule, ARootWithoutARunGoesOnTheLaunchStream) {
+  EXPECT_TRUE(plain_ops(launched("R A>B", "1: run A; run B")).starts_with("0: record in; run R;"));
+}
+
 TEST(PlainSchedule, KeepsQueuesAndDevices) {
   Schedule placed = launched("A B@1", "run A; 1: run B");
   placed.queues = {{1, 0}};

@@ -105,6 +105,12 @@ TEST(Timeline, ASyncWaitsForItsStreamAndNotForItsQueue) {
   EXPECT_EQ(ideal_makespan_us(schedule), 11);
 }
 
+TEST(Timeline, ASyncLetsNoAnyOrderRunOvertakeInItsQueue) {
+  Schedule schedule = plain("A=5 B C=3", "1: run A; run B; 0: sync; 1: any C");
+  schedule.queues = {{1, 0}};
+  EXPECT_EQ(ideal_makespan_us(schedule), 8);
+}
+
 TEST(Timeline, ASilentNodeTakesNoTime) { EXPECT_EQ(timeline(plain("E:empty=5", "run E"), {}).makespan_us, 0); }
 
 TEST(Timeline, TheCriticalChainHoldsOpsThatTakeNoTime) {
