@@ -27,6 +27,10 @@ TEST(LowerBound, ASideStreamCostsASignalEachWayAndTheLaunchStreamAWait) {
   EXPECT_EQ(bound_us("A=1 B=1", 2), 1 + 1);
 }
 
+TEST(LowerBound, WorkMustEndInTimeForWhatFollowsIt) {
+  EXPECT_EQ(lower_bound_us(graph_of("a>J b>J c>J d>K e>K f>K"), 3, Timing::ideal()), 3);
+}
+
 TEST(LowerBound, IsWeakerForSchedulesThatGetOrderForLess) {
   const auto of = [](const Schedule& schedule) { return lower_bound_us(schedule, 2, kTiming); };
   const std::string_view graph = "A=10 B=10 C=10 D=10";
