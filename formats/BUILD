@@ -62,6 +62,7 @@ filegroup(
         "testdata/*.dot",
         "testdata/*.json",
     ]),
+    visibility = ["//proptests/suites:__subpackages__"],
 )
 
 library(

@@ -133,21 +133,120 @@ library(
     ],
 )
 
-[
-    unit_test(
-        name = name,
-        deps = [
-            ":backend",
-            ":checker",
-            ":graph",
-            ":notation",
-            ":simulator",
-            "//model/timing:timeline",
-        ],
-    )
-    for name in [
-        "checker_test",
-        "graph_test",
-        "known_faults_test",
-    ]
-]
+library(
+    name = "testing",
+    testonly = True,
+    srcs = [],
+    visibility = [
+        ":__subpackages__",
+        "//proptests/suites/model:__pkg__",
+    ],
+    deps = [
+        ":backend",
+        ":checker",
+        ":notation",
+        ":simulator",
+        "@deps//:gtest",
+    ],
+)
+
+unit_test(
+    name = "backend_test",
+    deps = [
+        ":backend",
+        ":testing",
+    ],
+)
+
+unit_test(
+    name = "checker_test",
+    deps = [
+        ":backend",
+        ":checker",
+        ":testing",
+        "//model/timing:timeline",
+    ],
+)
+
+unit_test(
+    name = "explanation_test",
+    deps = [":testing"],
+)
+
+unit_test(
+    name = "graph_test",
+    deps = [
+        ":graph",
+        ":notation",
+        ":segments",
+    ],
+)
+
+unit_test(
+    name = "known_faults_test",
+    deps = [
+        ":backend",
+        ":checker",
+        ":notation",
+        ":simulator",
+        ":testing",
+    ],
+)
+
+unit_test(
+    name = "limits_test",
+    deps = [":testing"],
+)
+
+unit_test(
+    name = "masked_faults_test",
+    deps = [
+        ":checker",
+        ":testing",
+    ],
+)
+
+unit_test(
+    name = "owed_test",
+    deps = [
+        ":lifetimes",
+        ":owed",
+        ":paths",
+        ":random",
+        ":testing",
+    ],
+)
+
+unit_test(
+    name = "random_test",
+    deps = [":random"],
+)
+
+unit_test(
+    name = "report_test",
+    deps = [
+        ":testing",
+        "//model/timing:timeline",
+    ],
+)
+
+unit_test(
+    name = "schedule_test",
+    deps = [
+        ":schedule",
+        ":testing",
+    ],
+)
+
+unit_test(
+    name = "simulator_test",
+    deps = [
+        ":simulator",
+        ":testing",
+    ],
+)
+
+unit_test(
+    name = "verdict_test",
+    deps = [":testing"],
+)

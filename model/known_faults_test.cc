@@ -6,6 +6,7 @@
 #include "model/checker.h"
 #include "model/notation.h"
 #include "model/simulator.h"
+#include "model/testing.h"
 
 namespace fenceline {
 namespace {
@@ -16,7 +17,7 @@ std::string verdict(const Schedule& schedule) {
   const Simulation all = simulate_all(schedule);
   EXPECT_TRUE(all.complete);
   EXPECT_EQ(findings_text(report), findings_text(schedule, all.findings));
-  SimulatorBackend().confirm(report);
+  report = simulated(std::move(report));
   return findings_text(report);
 }
 

@@ -55,7 +55,7 @@ Report check_unblocked(const Schedule& schedule, CheckOptions options) {
 }
 
 bool follows_from(const std::set<Sight>& of_one_launch, const Graph& both, const Finding& finding) {
-  const auto launch_of = [&](NodeId node) -> NodeId { return node == kEntry || node < both.end_marker(1) ? 0 : 1; };
+  const auto launch_of = [&](NodeId node) -> NodeId { return node < both.end_marker(1) ? 0 : 1; };
   const auto own = [&](NodeId node) { return node >= kEntry ? node : node - both.inner_base(launch_of(node)); };
   const auto has = [&](NodeId before, NodeId after) {
     return of_one_launch.contains({FindingKind::kUnordered, kNoNode, before, after}) ||

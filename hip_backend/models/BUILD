@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "library")
+load("//tools:cc.bzl", "library", "unit_test")
 
 library(
     name = "cycles_queue",
@@ -29,5 +29,13 @@ library(
     deps = [
         ":launch",
         "//hip_backend/api:declarations",
+    ],
+)
+
+unit_test(
+    name = "hip_nodes_test",
+    deps = [
+        ":hip_nodes",
+        "//model:notation",
     ],
 )

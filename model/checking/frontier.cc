@@ -6,10 +6,6 @@
 
 namespace fenceline::checking {
 
-bool Heads::finished() const {
-  return std::ranges::all_of(heads_, [&](Tick head) { return head == program_->never(); });
-}
-
 Tick Heads::blocker(Tick head) const {
   const Tick in_queue = queues_ == Queues::kHonoured ? neighbours_->previous_in_queue[head] : 0;
   for (const Tick needed : {program_->sync_before(head), in_queue, program_->source(head)}) {

@@ -24,7 +24,6 @@ class Heads {
   std::span<const Tick> ticks() const { return heads_; }
   void assign(std::span<const Tick> ticks) { heads_.assign(ticks.begin(), ticks.end()); }
   bool executed(Tick tick) const { return tick < heads_[program_->lane(tick)]; }
-  bool finished() const;
   // What a lane's head is waiting for, the state of signals aside; or 0.
   Tick blocker(Tick head) const;
 

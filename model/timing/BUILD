@@ -1,4 +1,4 @@
-load("//tools:cc.bzl", "library")
+load("//tools:cc.bzl", "library", "unit_test")
 
 library(
     name = "bounds",
@@ -43,4 +43,21 @@ library(
     srcs = [],
     visibility = ["//visibility:public"],
     deps = ["//model:schedule"],
+)
+
+unit_test(
+    name = "bounds_test",
+    deps = [
+        ":bounds",
+        "//model:random",
+        "//model:testing",
+    ],
+)
+
+unit_test(
+    name = "plain_schedule_test",
+    deps = [
+        ":plain_schedule",
+        "//model:testing",
+    ],
 )

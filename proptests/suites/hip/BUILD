@@ -15,11 +15,13 @@ unit_test(
     tags = ["external"],
     deps = [
         ":each_runtime",
+        "//hip_backend",
         "//hip_backend/models:cycles_queue",
         "//hip_backend/models:launch_rules",
         "//hip_backend/protocol:worker_client",
         "//model:checker",
         "//model:random",
+        "@deps//:boost",
         "@deps//:fmt",
         "@deps//:rapidcheck",
     ],
@@ -77,6 +79,7 @@ unit_test(
         "local",
     ],
     deps = [
+        "//hip_backend",
         "//hip_backend/gpu:calibration",
         "//hip_backend/gpu:gpu_judges",
         "//model:checker",

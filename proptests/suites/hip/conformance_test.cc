@@ -3,6 +3,7 @@
 
 #include "hip_backend/gpu/calibration.h"
 #include "hip_backend/gpu/gpu_judges.h"
+#include "hip_backend/hip_backend.h"
 #include "model/checker.h"
 #include "model/notation.h"
 #include "model/timing/timeline.h"

@@ -3,8 +3,10 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
+#include <boost/pfr/core.hpp>
 #include <set>
 
+#include "hip_backend/hip_backend.h"
 #include "hip_backend/models/cycles_queue.h"
 #include "hip_backend/models/launch_rules.h"
 #include "hip_backend/protocol/worker_client.h"
@@ -50,11 +52,12 @@ TEST_P(Launches, FollowTheModel) {
   EXPECT_TRUE(rc::check([&] {
     Random random(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<uint64_t>())));
     const Launch launch = random_launch(random);
-    RC_LOG() << fmt::format("launch: {}", launch.fields());
+    RC_LOG() << fmt::format("launch: {}", boost::pfr::structure_to_tuple(launch));
     const LaunchOutcome real = probe.launch(launch);
     const LaunchOutcome modelled = modelled_launch(launch, release());
     errors.insert(real.error);
-    RC_ASSERT(fmt::to_string(real.fields()) == fmt::to_string(modelled.fields()));
+    RC_ASSERT(fmt::to_string(boost::pfr::structure_to_tuple(real)) ==
+              fmt::to_string(boost::pfr::structure_to_tuple(modelled)));
   }));
   EXPECT_GE(errors.size(), 5U) << "the launches reached too few rules";
 }
@@ -125,7 +128,7 @@ TEST(CyclesQueue, TheFirstErrorSticksAndStopsEveryQueue) {
 }
 
 TEST(CyclesQueue, RepairedItPassesEveryCheckOnTheRealRuntime) {
-  hip::WorkerClient probe;
+  hip::WorkerClient probe({});
   const auto backend = make_hip_backend();
   EXPECT_TRUE(rc::check([&] {
     Random random(*rc::gen::noShrink(rc::gen::resize(100, rc::gen::arbitrary<uint64_t>())));
@@ -142,7 +145,7 @@ TEST(CyclesQueue, RepairedItPassesEveryCheckOnTheRealRuntime) {
     }
     RC_ASSERT(broken_checks(device.history(), device.schedule(), driver.stack_threads).empty());
     Report report = check(device.schedule());
-    backend->confirm(report);
+    report = confirmed(*backend, std::move(report));
     RC_ASSERT(report.verdict == Verdict::kOk);
   }));
 }

@@ -162,7 +162,7 @@ class StandIn : public EachRuntime {};
 TEST_P(StandIn, TheCodeForARealGpuStartsAndStampsARun) {
   const auto backend = make_hip_backend({.runtime = release(), .device = HipDevice::kStandIn});
   Report report = check(schedule_of(graph_of("A>B"), "run A; record a; 1: wait a; run B; record b; 0: wait b"));
-  backend->confirm(report);
+  report = confirmed(*backend, std::move(report));
   EXPECT_EQ(report.verdict, Verdict::kOk) << testing::PrintToString(report.notes);
 }
 

@@ -8,6 +8,7 @@ unit_test(
         "//model:checker",
         "//model:notation",
         "//model:simulator",
+        "//model:testing",
         "//proptests:rapidcheck",
         "@deps//:rapidcheck",
     ],

@@ -9,6 +9,7 @@
 #include "model/checker.h"
 #include "model/notation.h"
 #include "model/simulator.h"
+#include "model/testing.h"
 #include "proptests/rapidcheck.h"
 
 namespace fenceline {
@@ -137,7 +138,7 @@ RC_GTEST_PROP(Judges, NoStepOfAWitnessCanBeLeftOut, ()) {
 
 RC_GTEST_PROP(Judges, TheSimulatorBackendRaisesNoFalseAlarm, ()) {
   Report report = check_with_relaunch(*any_schedule());
-  SimulatorBackend().confirm(report);
+  report = simulated(std::move(report));
   RC_ASSERT(!std::ranges::contains(report.findings, FindingKind::kMismatch, &Finding::kind));
 }
 
