@@ -89,7 +89,7 @@ TEST(Fuzz, EveryFaultyCaseIsCountedUnderAFailure) {
   }
   EXPECT_GE(counted, shown);
   EXPECT_GE(in_all, result.tally.faulty_cases);
-  const FuzzResult alone = run(flawed_trials({kNoEntryFence}));
+  const FuzzResult alone = run(flawed_trials({kNoEntryFence}), /*options=*/{});
   ASSERT_EQ(alone.failures.size(), 1);
   EXPECT_EQ(alone.failures[0].cases, alone.tally.faulty_cases);
 }
