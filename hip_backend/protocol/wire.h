@@ -32,6 +32,9 @@ concept WireNumber = std::is_integral_v<Value> || std::is_enum_v<Value>;
 template <class Value>
 concept WireStruct = std::is_class_v<Value> && std::is_aggregate_v<Value> && !std::ranges::range<Value>;
 
+template <class Value>
+concept WireList = !std::is_same_v<Value, std::string> && requires(Value list) { list.resize(0); };
+
 // Most numbers are small, and a trace has thousands, so one below kLastDigits takes a single byte, from kZero up. A
 // larger one first gives its low bits, seven to a byte with the high bit set. No byte is ever a newline.
 namespace wire_digits {
@@ -65,10 +68,9 @@ class WireWriter {
     return *this;
   }
 
-  template <class Element>
-  WireWriter& operator<<(const std::vector<Element>& elements) {
+  WireWriter& operator<<(const WireList auto& elements) {
     *this << elements.size();
-    for (const Element& element : elements) *this << element;
+    for (const auto& element : elements) *this << element;
     return *this;
   }
 
@@ -126,10 +128,9 @@ class WireReader {
     return *this;
   }
 
-  template <class Element>
-  WireReader& operator>>(std::vector<Element>& elements) {
+  WireReader& operator>>(WireList auto& elements) {
     elements.resize(next_size());
-    for (Element& element : elements) *this >> element;
+    for (auto& element : elements) *this >> element;
     return *this;
   }
 

@@ -8,6 +8,7 @@ library(
         "//base:error",
         "//hip_backend/calls:node_kernel",
         "//model:graph",
+        "@deps//:boost",
     ],
 )
 
@@ -25,6 +26,7 @@ library(
     name = "trace",
     srcs = [],
     visibility = ["//hip_backend:__subpackages__"],
+    deps = ["@deps//:boost"],
 )
 
 library(

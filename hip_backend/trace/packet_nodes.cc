@@ -70,7 +70,7 @@ class Finder {
     const bool is_dma = entry.kind == Entry::Kind::kCopy;
     const std::string& kernel = entry.dispatch.kernel;
     for (const uint64_t address :
-         is_dma ? std::span(&entry.copy.destination, 1) : std::span(entry.dispatch.arguments)) {
+         is_dma ? std::span(&entry.copy.destination, 1) : std::span(entry.dispatch.arguments.data(), entry.dispatch.arguments.size())) {
       const auto writer = writers_.find(address);
       if (writer == writers_.end()) continue;
       const NodeKind kind = flat_.kind(writer->second);

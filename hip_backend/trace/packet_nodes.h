@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <boost/container/small_vector.hpp>
 
 #include "hip_backend/trace/trace.h"
 #include "model/graph.h"
@@ -19,7 +20,7 @@ struct NodeRun {
 struct PacketNodes {
   struct Role {
     // An event node can share another's packet.
-    std::vector<NodeRun> runs;
+    boost::container::small_vector<NodeRun, 1> runs;
     // On the probe or source stream, so no part of the schedule.
     bool is_outside = false;
   };

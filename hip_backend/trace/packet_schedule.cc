@@ -75,13 +75,13 @@ class Translator {
 
   // A handler that calls no host node is the runtime's own housekeeping. Waiting for it orders only what released it,
   // and where that is earlier in the same queue, it is not a wait between streams at all.
-  std::vector<EntryId> awaited_by(const Entry& waiter) const {
-    std::vector<EntryId> awaited = waiter.after;
+  EntryIds awaited_by(const Entry& waiter) const {
+    EntryIds awaited = waiter.after;
     for (const EntryId id : waiter.after) {
       if (entries_[id].kind != Kind::kHandler || !entries_[id].labels.empty()) continue;
-      std::erase(awaited, id);
+      erase(awaited, id);
       for (const EntryId cause : awaited_by(entries_[id])) {
-        std::erase(awaited, cause);
+        erase(awaited, cause);
         const bool same_queue =
             waiter.is_packet() && entries_[cause].is_packet() && entries_[cause].queue == waiter.queue;
         if (!same_queue || !waiter.has_barrier_bit()) awaited.push_back(cause);

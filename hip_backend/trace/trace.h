@@ -6,11 +6,14 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+#include <boost/container/small_vector.hpp>
 
 namespace fenceline::hip {
 
 // A position in Trace::entries.
 using EntryId = uint32_t;
+// A run makes millions of entries, so their usual short lists are kept in place.
+using EntryIds = boost::container::small_vector<EntryId, 2>;
 
 // The fields of an AQL header. virtual_gpu/control.cc holds them to hsa.h.
 inline constexpr int kBarrierBitShift = 8;
@@ -25,7 +28,7 @@ struct Dispatch {
   std::array<uint32_t, 3> grid{};
   std::array<uint32_t, 3> workgroup{};
   // All of its kernarg segment as it was at the doorbell, with zeros up to a whole word.
-  std::vector<uint64_t> arguments;
+  boost::container::small_vector<uint64_t, 3> arguments;
 
   bool operator==(const Dispatch&) const = default;
 };
@@ -57,7 +60,7 @@ struct Entry {
   // It waits for a signal that nothing submitted will complete.
   bool waits_for_nothing = false;
   // The entries whose signal updates release it.
-  std::vector<EntryId> after;
+  EntryIds after;
 
   // Each of these three is empty but for its own kind. A handler has the labels of the host functions that it called.
   Dispatch dispatch;

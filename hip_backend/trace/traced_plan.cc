@@ -30,7 +30,7 @@ PacketNodes trusted_nodes(const Trace& trace, const Graph& flat, bool has_launch
 void note_devices(const Trace& trace, const PacketNodes& nodes, const Graph& flat, std::span<SeenOn> seen) {
   std::vector<uint32_t> runs(flat.size());
   for (EntryId id = 0; id < trace.entries.size(); ++id) {
-    const std::span<const NodeRun> carried = nodes.roles[id].runs;
+    const auto& carried = nodes.roles[id].runs;
     for (const NodeRun run : carried) ++runs[run.node];
     if (trace.entries[id].kind != Entry::Kind::kDispatch || carried.empty()) continue;
     const NodeId node = carried.front().node;

@@ -1,4 +1,5 @@
 #include "hip_backend/virtual_gpu/log.h"
+#include <algorithm>
 
 namespace fenceline::virtual_gpu {
 namespace {
@@ -23,14 +24,14 @@ void log_writer(Signal& signal, EntryId writer) {
 
 void log_release(EntryId waiter, const Signal& signal) {
   if (waiter == kNotLogged || !state().logging || !has_writers(signal)) return;
-  std::vector<EntryId>& after = state().trace.entries[waiter].after;
+  hip::EntryIds& after = state().trace.entries[waiter].after;
   after.insert(after.end(), signal.writers.begin(), signal.writers.end());
 }
 
 void log_host_saw(const Signal& signal) {
   if (!state().held || !has_writers(signal)) return;
   const Entry& latest = state().trace.entries.back();
-  if (latest.kind == Entry::Kind::kHostWait && latest.after == signal.writers) return;
+  if (latest.kind == Entry::Kind::kHostWait && std::ranges::equal(latest.after, signal.writers)) return;
   log_release(log_entry({.kind = Entry::Kind::kHostWait}), signal);
 }
 
