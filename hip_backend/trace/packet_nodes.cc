@@ -69,8 +69,9 @@ class Finder {
     const Entry& entry = entries_[id];
     const bool is_dma = entry.kind == Entry::Kind::kCopy;
     const std::string& kernel = entry.dispatch.kernel;
-    for (const uint64_t address :
-         is_dma ? std::span(&entry.copy.destination, 1) : std::span(entry.dispatch.arguments.data(), entry.dispatch.arguments.size())) {
+    for (const uint64_t address : is_dma
+                                      ? std::span(&entry.copy.destination, 1)
+                                      : std::span(entry.dispatch.arguments.data(), entry.dispatch.arguments.size())) {
       const auto writer = writers_.find(address);
       if (writer == writers_.end()) continue;
       const NodeKind kind = flat_.kind(writer->second);

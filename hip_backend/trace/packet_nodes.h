@@ -1,10 +1,10 @@
 // Finds which entries of a trace are which nodes, by the stand-in work that calls/call_writer.h gave them.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <optional>
 #include <string>
 #include <vector>
-#include <boost/container/small_vector.hpp>
 
 #include "hip_backend/trace/trace.h"
 #include "model/graph.h"

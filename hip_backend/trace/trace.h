@@ -3,10 +3,10 @@
 #pragma once
 
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <string>
 #include <vector>
-#include <boost/container/small_vector.hpp>
 
 namespace fenceline::hip {
 

@@ -73,7 +73,7 @@ Entry read_entry(JsonValue object, EntryId last) {
   Entry entry{.kind = static_cast<Entry::Kind>(name - kKindNames.begin()),
               .signals = flag("signals"),
               .waits_for_nothing = flag("waits_for_nothing"),
-              
+
               .labels = read_numbers(object.find("labels"))};
   for (const EntryId earlier : read_numbers(object.find("after"), last)) entry.after.push_back(earlier);
   if (entry.is_packet()) {

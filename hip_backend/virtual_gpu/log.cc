@@ -1,4 +1,5 @@
 #include "hip_backend/virtual_gpu/log.h"
+
 #include <algorithm>
 
 namespace fenceline::virtual_gpu {
