@@ -108,7 +108,7 @@ std::string regression_title(const Regression& regression) {
 
 std::string change_text(const CostRules& rules, const Regression& regression, const GatedGraph& graph) {
   if (const std::optional<Metric> metric = regression.metric) {
-    const std::string change = cost_change_text(*metric, graph.before->costs[*metric], graph.now->costs[*metric]);
+    std::string change = cost_change_text(*metric, graph.before->costs[*metric], graph.now->costs[*metric]);
     const double limit = rules.limit(*metric, graph);
     if (!rules.is_a_fix || graph.now->costs[*metric] <= limit) return change;
     return fmt::format("{}, where a fix may cost {:.{}f}", change,
