@@ -9,6 +9,8 @@ dependencies:
   - sysroot_linux-64=2.28
   - benchmark
   - cli11
+  # For libdw, which puts names and lines to the frames of a runtime that crashed.
+  - elfutils
   - fmt
   - graphviz
   # RapidCheck's package holds GoogleTest at 1.17.

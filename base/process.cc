@@ -31,7 +31,8 @@ using std::chrono::steady_clock;
 
 constexpr size_t kMiB = size_t{1} << 20;
 constexpr size_t kMaxToolOutput = 64 * kMiB;
-constexpr size_t kKeptErrorBytes = 400;
+constexpr size_t kKeptErrorBytes = kMiB;
+constexpr size_t kMaxErrorLineBytes = 400;
 constexpr unsigned long kQueryPersonality = 0xffffffff;
 
 std::atomic<steady_clock::time_point> cutoff = steady_clock::time_point::max();
@@ -93,7 +94,7 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
 }
 
 // `standard` holds the child's descriptors 0 to 2, or -1 to share ours. Throws InputError.
-pid_t spawn(const Command& command, std::array<int, 3> standard) {
+pid_t spawn(const Command& command, std::array<int, 3> standard, bool leads_a_group = true) {
   std::vector<int> sources(standard.begin(), standard.end());
   sources.append_range(command.descriptors);
   // Copies above every target, so that no source is overwritten before its turn.
@@ -116,7 +117,8 @@ pid_t spawn(const Command& command, std::array<int, 3> standard) {
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &all);
   posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+  posix_spawnattr_setflags(
+      &attributes, (leads_a_group ? POSIX_SPAWN_SETPGROUP : 0) | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
 
   std::vector<std::string> arguments = command.arguments;
   if (!command.directory.empty()) arguments.insert(arguments.begin(), {"env", "-C", command.directory});
@@ -316,10 +318,23 @@ std::string LineProcess::ask(std::string_view line, milliseconds timeout) {
   throw ChildFailure(ChildFailure::Cause::kDied, describe_exit(status));
 }
 
-std::string LineProcess::last_error_line() {
+std::string LineProcess::error_output() {
   read_errors();
-  const std::string text = last_errors_.substr(0, last_errors_.find_last_not_of('\n') + 1);
-  return text.substr(text.find_last_of('\n') + 1);
+  return last_errors_;
+}
+
+std::string LineProcess::last_error_line() {
+  std::string text = error_output();
+  text.resize(text.find_last_not_of('\n') + 1);
+  text.erase(0, text.find_last_of('\n') + 1);
+  return text.substr(text.size() - std::min(text.size(), kMaxErrorLineBytes));
+}
+
+void run_interactively(const Command& command) {
+  const pid_t child = spawn(command, {-1, -1, -1}, /*leads_a_group=*/false);
+  const auto on_interrupt = signal(SIGINT, SIG_IGN);
+  TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+  signal(SIGINT, on_interrupt);
 }
 
 std::string output_of(const Command& command) try {

@@ -99,7 +99,8 @@ class LineProcess {
   std::string ask(std::string_view line, std::chrono::milliseconds timeout);
   // Whether it has written more than the answers asked for, which would put later answers out of step.
   bool has_unread_output() const { return unread_.find_first_not_of(" \t\r\n") != std::string::npos; }
-  // The last line that it wrote to a kept standard error since the latest ask().
+  // What it wrote to a kept standard error since the latest ask() began: all of it, or the last megabyte.
+  std::string error_output();
   std::string last_error_line();
 
  private:
@@ -120,5 +121,9 @@ std::string describe_exit(int wait_status);
 // Runs it to its end, with no input, and returns its standard output. Throws Undecided if it fails, cannot be started
 // or prints without end.
 std::string output_of(const Command& command);
+
+// Runs it to its end on our terminal and in our process group, as a debugger needs. Ctrl-C is for it alone meanwhile.
+// Throws InputError if it cannot be started.
+void run_interactively(const Command& command);
 
 }  // namespace fenceline

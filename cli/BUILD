@@ -20,6 +20,7 @@ library(
         "//formats/json:writer",
         "//hip_backend/gpu:calibration",
         "//hip_backend/runtimes",
+        "//hip_backend/virtual_gpu:architectures",
         "//model:finding",
         "//report:json",
         "//report:text",

@@ -33,8 +33,19 @@ Exit exit_for(Verdict verdict) {
 
 uint32_t Arguments::threads() const { return jobs.value_or(available_cores()); }
 
+std::optional<std::string> Arguments::reference_policy() const {
+  if (!against_runtime) return against;
+  if (against && !traits_of(*against).schedules_natively)
+    throw InputError("--against-runtime is the runtime of --against hip, so it takes no other --against");
+  return std::string(kRuntimePolicy);
+}
+
 Setup Arguments::setup(std::span<const std::string> users, BackendKind default_backend) const {
-  Setup setup{.on = default_backend, .runtime = runtime};
+  Setup setup{.on = default_backend,
+              .runtime = runtime,
+              .against_runtime = against_runtime,
+              .architecture = device,
+              .is_under_gdb = gdb};
   for (const BackendKind backend : {BackendKind::kSim, BackendKind::kVirtual, BackendKind::kGpu}) {
     if (on == to_string(backend)) setup.on = backend;
   }
@@ -52,9 +63,14 @@ Setup Arguments::setup(std::span<const std::string> users, BackendKind default_b
     tell(fmt::format("warning: no policy here reads {}; `fenceline policies` lists the settings of each",
                      in_quotes(name)));
   }
-  if (!runtime.empty() && setup.on == BackendKind::kSim &&
-      std::ranges::none_of(users, &PolicyTraits::schedules_natively, traits_of)) {
+  const bool uses_a_runtime =
+      setup.on != BackendKind::kSim || std::ranges::any_of(users, &PolicyTraits::schedules_natively, traits_of);
+  if (!runtime.empty() && !uses_a_runtime)
     tell("warning: --runtime has no effect without --policy hip or --on virtual");
+  if ((gdb || !device.empty()) && (!uses_a_runtime || setup.on == BackendKind::kGpu)) {
+    throw InputError(
+        fmt::format("{} is for a runtime on the virtual GPU: it takes --policy hip or --on virtual, and not --on gpu",
+                    gdb ? "--gdb" : "--device"));
   }
   return setup;
 }

@@ -23,6 +23,7 @@ struct Arguments {
   std::optional<std::string> timing;
   std::optional<uint32_t> jobs;
   std::string runtime;
+  std::string device;
   std::optional<std::string> on;
   std::vector<std::string> settings;
   std::optional<std::string> timeout;
@@ -32,6 +33,8 @@ struct Arguments {
   std::optional<std::string> policy;
   std::vector<std::string> policies;
   std::optional<std::string> against;
+  std::optional<std::string> against_runtime;
+  bool gdb = false;
 
   // Which cases, and how they are split.
   std::optional<uint64_t> seed;
@@ -62,6 +65,8 @@ struct Arguments {
   std::optional<std::string> html;
 
   std::string chosen_policy() const { return policy.value_or(std::string(kDefaultPolicy)); }
+  // What it is held against. --against-runtime alone means hip.
+  std::optional<std::string> reference_policy() const;
   uint32_t threads() const;
   // These throw InputError. The first warns of settings that none of `users` reads.
   Setup setup(std::span<const std::string> users, BackendKind default_backend = BackendKind::kSim) const;

@@ -3,10 +3,12 @@
 
 #include <CLI/CLI.hpp>
 #include <iostream>
+#include <ranges>
 
 #include "base/text.h"
 #include "cli/commands.h"
 #include "formats/convert.h"
+#include "hip_backend/virtual_gpu/architectures.h"
 #include "sched/streams.h"
 
 namespace fenceline {
@@ -120,6 +122,9 @@ class CommandLine {
     option(command, "-j,--jobs", "N", to.jobs, "Threads (all cores; compare: 1). No result depends on it")
         ->check(between(1, 1024));
     option(command, "--runtime", "VERSION|PATH", to.runtime, "The HIP runtime (the pinned ROCm)");
+    option(command, "--device", "gfx90a|gfx942|gfx1100", to.device, "What the virtual GPU passes for (gfx90a)")
+        ->check(CLI::IsMember(virtual_gpu::kArchitectures | std::views::transform(&virtual_gpu::Architecture::name) |
+                              std::ranges::to<std::vector<std::string>>()));
     option(command, "--on", "sim|virtual|gpu", to.on,
            "Where schedules run: on the simulator alone, or also through HIP on the virtual or a real GPU "
            "(sim; fuzz: virtual)")
@@ -151,6 +156,7 @@ class CommandLine {
                            "check graph.dot --policy segmented --on virtual"});
     add_input(check, "FILE", kEither);
     add_policy(check, "Judge this policy on the file's graph (segmented, if the file has no ops)");
+    check.add_flag("--gdb", arguments_.gdb, "First run the HIP runtime on this case under gdb")->option_text(" ");
 
     CLI::App& prune = add("prune", "Print a graph as JSON without its redundant edges", run_prune,
                           {"prune graph.dot -o pruned.json", "prune graph.json --depth 10"});
@@ -198,6 +204,7 @@ class CommandLine {
              "fuzz --shard 0/2 --json -o 0.json", "fuzz --merge 0.json 1.json"});
     add_policy(fuzz);
     option(fuzz, "--against", "Q", to.against, "Report only where the two policies differ, in streams or in order");
+    option(fuzz, "--against-runtime", "VERSION|PATH", to.against_runtime, "The same, against another HIP runtime");
     CLI::Option* merge = add_case_options(fuzz, "How many graphs (2000, or as many as fit in --time)",
                                           "The largest graph (300, and 3000 for a few)");
     option(fuzz, "--min-nodes", "N", to.min_nodes, "The smallest graph (0)")->check(between(0, kMaxGeneratedNodes));
@@ -243,11 +250,12 @@ class CommandLine {
     repeated(gate, "--tolerance", "[METRIC=]PERCENT", to.tolerances,
              "How much worse makespan, waits, streams, records or syncs may get on any one graph; repeatable (5)");
     option(gate, "--against", "Q", to.against, "The policy as it was, to shrink regressions against");
+    option(gate, "--against-runtime", "VERSION|PATH", to.against_runtime, "The same, for the HIP runtime as it was");
     add_case_options(gate, "How many seeded graphs (2000)", "The largest seeded graph (as for fuzz)");
     option(gate, "--junit", "FILE", to.junit, "Also write JUnit XML");
     option(gate, "--markdown", "FILE", to.markdown, "Also write Markdown");
     option(gate, "--html", "FILE", to.html, "Also write a page with plots");
-    update->excludes("--shard", "--merge", "--against", "--junit", "--markdown", "--html");
+    update->excludes("--shard", "--merge", "--against", "--against-runtime", "--junit", "--markdown", "--html");
   }
 
   void add_lists() {
@@ -257,7 +265,8 @@ class CommandLine {
                              {"runtimes", "runtimes fetch 7.2.4"});
     option(runtimes, "ACTION", "fetch", arguments_.action, "Unpack a runtime; nothing is installed")
         ->check(CLI::IsMember({"fetch"}));
-    option(runtimes, "VERSION", " ", arguments_.version, "The one to fetch");
+    option(runtimes, "VERSION", " ", arguments_.version,
+           "The one to fetch; sid or experimental takes the one that Debian has there");
   }
 
   CLI::App app_{

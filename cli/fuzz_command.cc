@@ -57,7 +57,8 @@ CasePlan case_plan(const Arguments& arguments, std::span<const std::string> poli
 }
 
 FuzzRun describe(const Arguments& arguments, const Setup& setup, const CasePlan& plan) {
-  FuzzRun run{.policy = arguments.chosen_policy(), .against = arguments.against, .setup = setup, .seed = plan.seed};
+  FuzzRun run{
+      .policy = arguments.chosen_policy(), .against = arguments.reference_policy(), .setup = setup, .seed = plan.seed};
   if (arguments.shard) run.shard = Shard::parse(*arguments.shard);
   const auto add = [](std::string& command, std::string_view option, const auto& value) {
     if (value) command += fmt::format(" {} {}", option, shell_word(fmt::to_string(*value)));
@@ -67,6 +68,7 @@ FuzzRun describe(const Arguments& arguments, const Setup& setup, const CasePlan&
   add(run.judging_options, "--timeout", arguments.timeout);
   run.command = "fenceline fuzz " + run.judging_options;
   add(run.command, "--against", arguments.against);
+  add(run.command, "--against-runtime", arguments.against_runtime);
   add(run.command, "--on", arguments.on);
   add(run.command, "--streams", arguments.streams);
   add(run.command, "--kinds", arguments.kinds);
@@ -86,8 +88,9 @@ FuzzRun describe(const Arguments& arguments, const Setup& setup, const CasePlan&
 
 Exit run_fuzz(const Arguments& arguments) {
   std::vector<std::string> policies = {arguments.chosen_policy()};
-  if (arguments.against) policies.push_back(*arguments.against);
-  Setup setup = arguments.setup(policies, arguments.against ? BackendKind::kSim : BackendKind::kVirtual);
+  const std::optional<std::string> against = arguments.reference_policy();
+  if (against) policies.push_back(*against);
+  Setup setup = arguments.setup(policies, against ? BackendKind::kSim : BackendKind::kVirtual);
   setup.hurries_after_a_hang = true;
   FuzzOptions options{.cases = case_plan(arguments, policies), .interrupted = &interrupted};
   const FuzzRun run = describe(arguments, setup, options.cases);

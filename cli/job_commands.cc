@@ -17,7 +17,8 @@ namespace {
 
 GateRequest gate_request(const Arguments& arguments) {
   std::vector<std::string> policies = {arguments.chosen_policy()};
-  if (arguments.against) policies.push_back(*arguments.against);
+  const std::optional<std::string> against = arguments.reference_policy();
+  if (against) policies.push_back(*against);
   if (arguments.cases > kMaxBaselineCases)
     throw InputError(fmt::format("a gate takes at most {} cases", kMaxBaselineCases));
   const Setup setup = arguments.setup(policies);
@@ -34,7 +35,7 @@ GateRequest gate_request(const Arguments& arguments) {
           .max_nodes = arguments.max_nodes,
           .features = arguments.features(),
           .tolerances = arguments.tolerances,
-          .against = arguments.against,
+          .against = against,
           .shard = arguments.shard.transform(Shard::parse),
           .merged_paths = arguments.merge};
 }

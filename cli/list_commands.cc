@@ -29,15 +29,18 @@ Exit run_policies(const Arguments& arguments) {
 }
 
 Exit run_runtimes(const Arguments& arguments) {
+  std::string fetched;
   if (!arguments.action.empty()) {
     if (arguments.version.empty()) throw InputError("name the version to fetch; `fenceline runtimes` lists them");
-    fetch_runtime(arguments.version);
+    fetched = fetch_runtime(arguments.version).name;
   }
+  std::vector<RuntimeInfo> runtimes = list_runtimes();
+  runtimes.append_range(list_other_fetched_runtimes());
   std::string text;
   JsonWriter json;
   json.begin_object().key("runtimes").begin_array();
-  for (const auto& [version, source, runtime] : list_runtimes()) {
-    if (!arguments.version.empty() && version != arguments.version) continue;
+  for (const auto& [version, source, runtime] : runtimes) {
+    if (!fetched.empty() && version != fetched) continue;
     const std::string place = runtime ? runtime->library.string() : "not fetched: fenceline runtimes fetch " + version;
     text += fmt::format("{:<8}{:<14}{}\n", version, source, place);
     json.begin_object(JsonLayout::kOneLine).field("version", version).field("source", source);

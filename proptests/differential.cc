@@ -38,7 +38,12 @@ struct Answer {
   bool shows(NodeId node) const { return !plan.schedule.graph.flat().silent(node); }
   std::string outcome() const {
     if (!failure) return fmt::format("{} gives a schedule", name);
-    return fmt::format("{} fails with {} ({})", name, to_string(failure->kind), failure->detail);
+    return fmt::format("{} fails with {} ({})", name, to_string(failure->kind),
+                       failure->detail.substr(0, failure->detail.find('\n')));
+  }
+  // What follows the first line of its failure, such as a backtrace.
+  std::string last_words() const {
+    return failure && failure->detail.contains('\n') ? failure->detail.substr(failure->detail.find('\n')) : "";
   }
 };
 
@@ -134,7 +139,8 @@ Report judge_against(const Contestant& first, const Contestant& second, const Gr
     }
     if (left.failure || right.failure) {
       if (left.failure && right.failure && left.failure->kind == right.failure->kind) return report;
-      report.add({.kind = FindingKind::kMismatch, .detail = left.outcome() + ", and " + right.outcome()});
+      report.add({.kind = FindingKind::kMismatch,
+                  .detail = left.outcome() + ", and " + right.outcome() + left.last_words() + right.last_words()});
       return report;
     }
     report.schedule = left.plan.schedule;

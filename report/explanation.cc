@@ -55,7 +55,10 @@ Lines detail_lines(const Finding& finding) {
   constexpr size_t kMaxLineLength = 400;
   std::vector<std::string_view> lines;
   for (const auto line : std::views::split(trimmed(finding.detail), '\n')) lines.emplace_back(line);
-  return abridged(lines.size(), 4, 12, "lines", [&](size_t index) { return printable(lines[index], kMaxLineLength); });
+  // A backtrace and a sanitizer's report are of use only whole.
+  const bool is_of_a_process = finding.kind == FindingKind::kCrash || finding.kind == FindingKind::kTimeout;
+  return abridged(lines.size(), is_of_a_process ? 150 : 4, is_of_a_process ? 150 : 12, "lines",
+                  [&](size_t index) { return printable(lines[index], kMaxLineLength); });
 }
 
 std::string detail_headline(const Names& names, const Finding& finding) {

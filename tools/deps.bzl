@@ -11,6 +11,7 @@ _LIBRARIES = {
     "fmt": ["-lfmt"],
     "gtest": ["-lgtest_main", "-lgmock", "-lgtest"],
     "hsa_headers": [],
+    "libdw": ["-ldw"],
     "png": ["-lpng"],
     "rapidcheck": ["-lrapidcheck"],
     "simdjson": ["-lsimdjson"],

@@ -15,9 +15,10 @@ void* open_library(const std::string& path) {
   void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   if (handle != nullptr) return handle;
   const std::string reason = dlerror();
-  if (const size_t name = reason.find("undefined symbol: hsa_"); name != std::string::npos) {
-    const std::string call = reason.substr(reason.find("hsa_", name));
-    throw Undecided("the runtime needs " + call.substr(0, call.find(',')) + ", which the virtual GPU lacks");
+  constexpr std::string_view kUndefined = "undefined symbol: ";
+  if (const size_t found = reason.find(kUndefined); found != std::string::npos) {
+    const std::string symbol = reason.substr(found + kUndefined.size());
+    throw UndefinedSymbol("cannot load the runtime: " + reason, symbol.substr(0, symbol.find(',')));
   }
   throw Undecided("cannot load the runtime: " + reason);
 }

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/error.h"
 #include "hip_backend/api/functions.h"
 #ifdef __HIP_PLATFORM_NVIDIA__
 #include "hip_backend/api/nvidia_headers.h"
@@ -21,6 +22,16 @@ struct Api {
 };
 
 inline Api api;
+
+// The dynamic loader found no definition of something that the runtime imports.
+class UndefinedSymbol : public Undecided {
+ public:
+  UndefinedSymbol(const std::string& message, std::string symbol) : Undecided(message), symbol_(std::move(symbol)) {}
+  const std::string& symbol() const { return symbol_; }
+
+ private:
+  std::string symbol_;
+};
 
 // Throws Undecided. NVIDIA's HIP is linked in, and ignores the path.
 void load_runtime(const std::string& library);

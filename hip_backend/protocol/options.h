@@ -19,12 +19,16 @@ struct HipOptions {
   // As for find_runtime(). With kGpu, empty means installed_runtime().
   std::string runtime;
   HipDevice device = HipDevice::kVirtual;
+  // What the virtual GPU passes for, as in "gfx942". Empty: gfx90a.
+  std::string architecture;
   // For one graph.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
   // See Patience, in process.h.
   bool hurries_after_a_hang = false;
   // Environment variables for the runtime, from its first start on. It inherits next to none of ours.
   std::map<std::string, std::string> settings;
+  // On the virtual GPU, each list of calls first runs under gdb, on the user's terminal.
+  bool is_under_gdb = false;
 };
 
 }  // namespace fenceline

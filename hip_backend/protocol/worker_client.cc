@@ -4,10 +4,17 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <boost/scope/scope_fail.hpp>
 #include <csignal>
 #include <span>
 
+#include "hip_backend/debugging/conventions.h"
+#include "hip_backend/debugging/gdb.h"
+#include "hip_backend/debugging/last_words.h"
+#include "hip_backend/runtimes/loading.h"
+#include "hip_backend/virtual_gpu/architectures.h"
 #include "hip_backend/virtual_gpu/control.h"
 
 extern "C" const char fenceline_amd_worker[], fenceline_amd_worker_end[];
@@ -123,6 +130,10 @@ WorkerClient::WorkerClient(const HipOptions& options)
       runtime_(runtime_for(options)),
       settings_(options.settings.begin(), options.settings.end()),
       patience_(options.timeout, options.hurries_after_a_hang) {
+  if (!options.architecture.empty() &&
+      !std::ranges::contains(virtual_gpu::kArchitectures, options.architecture, &virtual_gpu::Architecture::name)) {
+    throw InputError("the virtual GPU cannot pass for " + options.architecture);
+  }
   start();
 }
 
@@ -135,22 +146,25 @@ void WorkerClient::configure(const Settings& settings) {
   process_.reset();
 }
 
+Environment WorkerClient::environment() const {
+  Environment variables = worker_environment(options_.device, runtime_, settings_);
+  if (!options_.architecture.empty()) variables[virtual_gpu::kArchitectureVariable] = options_.architecture;
+  if (sanitizer_) variables["LD_PRELOAD"] = *sanitizer_ + " " + variables["LD_PRELOAD"];
+  return variables;
+}
+
 void WorkerClient::start() {
   const char* mode = options_.device == HipDevice::kVirtual ? "virtual"
                      : options_.device == HipDevice::kGpu   ? "gpu"
                                                             : "stand-in";
-  const Environment environment = worker_environment(options_.device, runtime_, settings_);
-  const bool prints_a_log = environment.contains("AMD_LOG_LEVEL");
-  Command command{.arguments = {"/proc/self/fd/3", mode, runtime_.library},
-                  .environment = environment,
+  const bool prints_a_log = environment().contains("AMD_LOG_LEVEL");
+  Command command{.arguments = loader_command(runtime_),
+                  .environment = environment(),
                   .descriptors = worker_files(options_),
                   .keep_errors = !prints_a_log,
                   // A runtime's memory pool goes through tables that are keyed by address.
                   .repeats_addresses = options_.device != HipDevice::kGpu};
-  if (runtime_.loader) {
-    command.arguments.insert(command.arguments.begin(),
-                             {*runtime_.loader, "--library-path", runtime_.library.parent_path()});
-  }
+  command.arguments.insert(command.arguments.end(), {kWorkerDescriptor, mode, runtime_.library});
   std::unique_ptr<LineProcess> process;
   try {
     process = std::make_unique<LineProcess>(command);
@@ -161,41 +175,55 @@ void WorkerClient::start() {
     answer >> target_;
     target_.pins_copies = pins_copies(settings_);
   } catch (const ChildFailure& failure) {
-    const std::string said = process->last_error_line();
-    throw Undecided(fmt::format("the runtime {} {} as it started{}{}", runtime_.name, failure.what(),
-                                said.empty() ? "" : ": ", said));
+    // AddressSanitizer ends a process in which it was not the first library.
+    if (!sanitizer_ && !runtime_.library.empty()) {
+      sanitizer_ = address_sanitizer_of(runtime_, environment());
+      if (sanitizer_) return start();
+    }
+    throw Undecided(fmt::format("the runtime {} {} as it started{}", runtime_.name, failure.what(),
+                                LastWords(process->error_output()).text()));
   } catch (const InputError& error) {
     throw Undecided(error.what());
   }
   process_ = std::move(process);
 }
 
-PolicyFailure WorkerClient::failure(FindingKind kind, const std::string& what) {
-  const std::string said = process_->last_error_line();
-  return {kind, fmt::format("the runtime {}{}{}", what, said.empty() ? "" : " after printing: ", said)};
+void WorkerClient::fail(FindingKind kind, const std::string& what) {
+  const LastWords last_words(process_->error_output());
+  if (!last_words.lacking_call.empty()) {
+    throw Undecided(
+        fmt::format("the runtime needs {}, which the virtual GPU lacks, and then {}", last_words.lacking_call, what));
+  }
+  throw PolicyFailure(kind, "the runtime " + what + last_words.text());
 }
 
-PolicyFailure WorkerClient::hang(milliseconds timeout) {
+void WorkerClient::fail_as_hung(milliseconds timeout) {
   patience_.note_hang();
-  return failure(FindingKind::kTimeout, fmt::format("hung for {:g} s", timeout.count() / 1e3));
+  fail(FindingKind::kTimeout, fmt::format("hung for {:g} s", timeout.count() / 1e3));
 }
 
 std::string WorkerClient::exchange(const WireWriter& request, milliseconds timeout) {
+  const boost::scope::scope_fail forget_the_dead([&] { process_.reset(); });
   try {
     return process_->ask(with_timeout(request, timeout), timeout + kGraceTime);
   } catch (const ChildFailure& death) {
-    const bool timed_out = death.cause() == ChildFailure::Cause::kHung || death.what() == describe_exit(SIGALRM);
-    const PolicyFailure reported = timed_out ? hang(timeout) : failure(FindingKind::kCrash, death.what());
-    process_.reset();
-    throw PolicyFailure(reported);
-  } catch (const CutOff&) {
-    process_.reset();
-    throw;
+    if (death.cause() == ChildFailure::Cause::kHung || death.what() == describe_exit(SIGALRM)) fail_as_hung(timeout);
+    fail(FindingKind::kCrash, death.what());
   }
 }
 
 std::vector<Trace> WorkerClient::trace(const CallList& calls) {
-  return ask(WireWriter() << Request::kTrace << calls).read<std::vector<Trace>>();
+  WireWriter request;
+  request << Request::kTrace << calls;
+  if (options_.is_under_gdb) {
+    run_under_gdb({.worker = {fenceline_amd_worker, fenceline_amd_worker_end},
+                   .virtual_gpu = {fenceline_virtual_hsa, fenceline_virtual_hsa_end},
+                   .loader = loader_command(runtime_),
+                   .library = runtime_.library,
+                   .environment = environment()},
+                  request.line());
+  }
+  return ask(request).read<std::vector<Trace>>();
 }
 
 std::vector<Stamp> WorkerClient::stamp(const CallList& calls, const Pace& pace) {
@@ -219,8 +247,8 @@ WireReader WorkerClient::ask(const WireWriter& request) {
   const auto asked = steady_clock::now();
   WireReader answer(exchange(request, timeout));
   const auto status = answer.read<Status>();
-  if (status == Status::kCrashed) throw failure(FindingKind::kCrash, describe_exit(answer.read<int>()));
-  if (status == Status::kTimedOut) throw hang(timeout);
+  if (status == Status::kCrashed) fail(FindingKind::kCrash, describe_exit(answer.read<int>()));
+  if (status == Status::kTimedOut) fail_as_hung(timeout);
   // A renewal does not reach the runtime, so it says nothing of how long that needs.
   if (request.line() != (WireWriter() << Request::kRenew).line())
     patience_.note_answer(request.line().size(), steady_clock::now() - asked);

@@ -43,14 +43,18 @@ class WorkerClient {
  private:
   // The answer after its status.
   WireReader ask(const WireWriter& request);
+  Environment environment() const;
   void start();
   std::string exchange(const WireWriter& request, std::chrono::milliseconds timeout);
-  PolicyFailure failure(FindingKind kind, const std::string& what);
-  PolicyFailure hang(std::chrono::milliseconds timeout);
+  // These throw PolicyFailure with the runtime's last words, or Undecided if the virtual GPU may be to blame.
+  [[noreturn]] void fail(FindingKind kind, const std::string& what);
+  [[noreturn]] void fail_as_hung(std::chrono::milliseconds timeout);
 
   HipOptions options_;
   Runtime runtime_;
   Settings settings_;
+  // AddressSanitizer's library, once the runtime has turned out to need it.
+  std::optional<std::string> sanitizer_;
   Target target_;
   Patience patience_;
   std::unique_ptr<LineProcess> process_;

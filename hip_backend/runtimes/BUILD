@@ -21,3 +21,12 @@ library(
         "@deps//:fmt",
     ],
 )
+
+library(
+    name = "loading",
+    visibility = ["//hip_backend:__subpackages__"],
+    deps = [
+        ":runtimes",
+        "//base:process",
+    ],
+)

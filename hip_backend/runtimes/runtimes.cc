@@ -82,13 +82,14 @@ fs::path own_library_folder() {
   return fs::path(info.dli_fname).parent_path();
 }
 
-std::optional<Runtime> locate(const Release& release) {
-  const std::string version(release.version);
+std::optional<Runtime> locate(const std::string& version) {
   if (version == kPinnedRuntime) {
     if (std::optional<Runtime> pinned = runtime_in(version, own_library_folder())) return pinned;
   }
+  if (version.find_first_not_of("0123456789.") != std::string::npos || version.starts_with('.')) return std::nullopt;
   const fs::path folder = cache_folder() / version;
-  return fs::exists(folder / ".complete") ? runtime_in(version, folder) : std::nullopt;
+  std::error_code error;
+  return fs::exists(folder / ".complete", error) ? runtime_in(version, folder) : std::nullopt;
 }
 
 class FolderLock {
@@ -109,17 +110,28 @@ std::vector<RuntimeInfo> list_runtimes() {
   std::vector<RuntimeInfo> all;
   all.reserve(kReleases.size());
   for (const Release& release : kReleases) {
-    all.push_back({std::string(release.version), std::string(release.source), locate(release)});
+    all.push_back({std::string(release.version), std::string(release.source), locate(std::string(release.version))});
   }
   return all;
 }
 
-bool is_release(std::string_view name) { return release_named(name) != nullptr; }
+std::vector<RuntimeInfo> list_other_fetched_runtimes() {
+  std::vector<RuntimeInfo> others;
+  std::error_code error;
+  for (const fs::directory_entry& folder : fs::directory_iterator(cache_folder(), error)) {
+    const std::string version = folder.path().filename();
+    if (release_named(version) == nullptr && locate(version)) others.push_back({version, "Debian", locate(version)});
+  }
+  std::ranges::sort(others, {}, &RuntimeInfo::version);
+  return others;
+}
+
+bool is_release(std::string_view name) { return release_named(name) != nullptr || locate(std::string(name)); }
 
 Runtime find_runtime(const std::string& version_or_path) {
   if (version_or_path.empty() || version_or_path == kPinnedRuntime) return fetch_runtime(std::string(kPinnedRuntime));
-  if (const Release* release = release_named(version_or_path)) {
-    if (std::optional<Runtime> runtime = locate(*release)) return *std::move(runtime);
+  if (std::optional<Runtime> runtime = locate(version_or_path)) return *std::move(runtime);
+  if (release_named(version_or_path) != nullptr) {
     throw Undecided(fmt::format("ROCm {0} has not been fetched: run `fenceline runtimes fetch {0}`", version_or_path));
   }
   std::error_code error;
@@ -140,26 +152,32 @@ Runtime installed_runtime() {
                   root, kPinnedRuntime));
 }
 
-Runtime fetch_runtime(const std::string& version) {
-  const Release* release = release_named(version);
-  if (release == nullptr) throw InputError(fmt::format("unknown runtime {}: there are {}", version, kKnownVersions));
-  if (std::optional<Runtime> runtime = locate(*release)) return *std::move(runtime);
+Runtime fetch_runtime(const std::string& name) {
+  const Release* release = release_named(name);
+  const bool is_suite = std::ranges::contains(kDebianSuites, name);
+  if (std::optional<Runtime> runtime = locate(name)) return *std::move(runtime);
+  if (release == nullptr && !is_suite) {
+    throw InputError(fmt::format("unknown runtime {}: there are {}, and whichever Debian has in sid or experimental",
+                                 name, kKnownVersions));
+  }
+  std::string version = name;
   try {
-    const fs::path folder = cache_folder() / version;
     fs::create_directories(cache_folder());
     const FolderLock lock(cache_folder());
-    if (!locate(*release)) {
+    if (is_suite) version = version_in_debian(name, cache_folder() / ".lookup");
+    if (!locate(version)) {
+      const fs::path folder = cache_folder() / version;
       // Not fmt::print, which throws if it cannot write.
       std::fputs(fmt::format("fetching ROCm {} into {}\n", version, folder.string()).c_str(), stderr);
       // A conda prefix cannot be moved, so it is made in place and marked when whole.
       fs::remove_all(folder);
-      release->unpack(version, folder);
+      (is_suite ? unpack_from_debian : release->unpack)(version, folder);
       std::ofstream(folder / ".complete").flush();
     }
   } catch (const std::runtime_error& error) {
     throw Undecided(fmt::format("cannot fetch ROCm {}: {}", version, error.what()));
   }
-  if (std::optional<Runtime> runtime = locate(*release)) return *std::move(runtime);
+  if (std::optional<Runtime> runtime = locate(version)) return *std::move(runtime);
   throw Undecided(fmt::format("cannot fetch ROCm {}: its packages hold no libamdhip64", version));
 }
 

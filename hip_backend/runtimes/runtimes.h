@@ -29,8 +29,11 @@ struct RuntimeInfo {
 
 inline constexpr std::string_view kPinnedRuntime = "6.3.3";
 
+// The releases that fenceline is tested with.
 std::vector<RuntimeInfo> list_runtimes();
-// Whether it is the version of one of those.
+// Those that the user took from a suite of Debian.
+std::vector<RuntimeInfo> list_other_fetched_runtimes();
+// Whether it is the version of one of either.
 bool is_release(std::string_view name);
 
 // Takes a version, a libamdhip64 file, or the folder of a ROCm install or build. Empty means the pinned version, which
@@ -41,8 +44,9 @@ Runtime find_runtime(const std::string& version_or_path);
 // Undecided if it is not there, since any other runtime would be tested under its name.
 Runtime installed_runtime();
 
-// Unpacks it into the user's cache, unless it is there. Installs nothing. Throws InputError for an unknown version and
-// Undecided if it cannot be had.
-Runtime fetch_runtime(const std::string& version);
+// Unpacks it into the user's cache, unless it is there. Installs nothing. `name` is a version, or "sid" or
+// "experimental" for the one that Debian has there. Throws InputError for an unknown name and Undecided if it cannot be
+// had.
+Runtime fetch_runtime(const std::string& name);
 
 }  // namespace fenceline

@@ -8,6 +8,15 @@ library(
     deps = ["//hip_backend/trace"],
 )
 
+library(
+    name = "architectures",
+    srcs = [],
+    visibility = [
+        "//:jobs_and_above",
+        "//hip_backend:__subpackages__",
+    ],
+)
+
 # Once it is loaded, its SONAME satisfies libamdhip64, whose run path would find the real library.
 binary(
     name = "libhsa-runtime64.so",
@@ -16,7 +25,10 @@ binary(
             "*.cc",
             "*.h",
         ],
-        exclude = ["control.h"],
+        exclude = [
+            "architectures.h",
+            "control.h",
+        ],
     ),
     additional_linker_inputs = ["exports.lds"],
     linkopts = [
@@ -27,6 +39,7 @@ binary(
     linkshared = True,
     visibility = ["//visibility:public"],
     deps = [
+        ":architectures",
         ":control",
         "@deps//:hsa_headers",
     ],

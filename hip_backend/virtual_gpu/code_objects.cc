@@ -133,7 +133,7 @@ hsa_status_t hsa_executable_symbol_get_info(hsa_executable_symbol_t handle, hsa_
     case HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_DYNAMIC_CALLSTACK:
       return put(out, false);
     default:
-      return unsupported(__func__, attribute);
+      return unknown_attribute(__func__, attribute);
   }
 }
 

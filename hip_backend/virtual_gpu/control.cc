@@ -8,6 +8,7 @@
 
 #include "hip_backend/virtual_gpu/execution.h"
 #include "hip_backend/virtual_gpu/log.h"
+#include "hip_backend/virtual_gpu/newer_calls.h"
 
 namespace fenceline::virtual_gpu {
 namespace {
@@ -86,10 +87,12 @@ class Controller final : public Control {
     state().kernel_body = std::move(body);
   }
 
-  std::string take_unsupported() override {
+  Lacking take_lacking() override {
     const Lock lock = enter();
-    return std::exchange(state().unsupported, {});
+    return std::exchange(state().lacking, {});
   }
+
+  bool define_lacking_call(const std::string& name) override { return define_newer_call(name); }
 
  private:
   // Runs handlers, and is the watchdog: the runtime also blocks on locks of its own, which HSA never sees.

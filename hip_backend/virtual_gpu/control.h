@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "hip_backend/trace/trace.h"
@@ -21,6 +22,17 @@ inline constexpr uint32_t kMaxQueues = 4096;
 
 using hip::Entry;
 using hip::EntryId;
+
+// What a runtime asked for and did not get, each once and in order.
+struct Lacking {
+  // These failed, where a real HSA library would have done something.
+  std::vector<std::string> calls;
+  // These got the answer of an older HSA library, which a runtime may well do without.
+  std::vector<std::string> attributes;
+};
+
+// Starts the line on standard error that names a lacking call, in case the runtime does not survive its failure.
+inline constexpr std::string_view kLackingCallMarker = "the virtual GPU lacks ";
 
 class Control {
  public:
@@ -39,8 +51,10 @@ class Control {
   virtual void label(uint32_t value) = 0;
   // Stands in for kernel code: it is called as each dispatch finishes, and may not call into HSA.
   virtual void set_kernel_body(std::function<void(const Entry&)> body) = 0;
-  // The first call or attribute asked for that the virtual GPU lacks, since the last time this was asked.
-  virtual std::string take_unsupported() = 0;
+  // Since the last time this was asked.
+  virtual Lacking take_lacking() = 0;
+  // Gives the dynamic loader an HSA call of that name, which only fails. Returns whether that was possible.
+  virtual bool define_lacking_call(const std::string& name) = 0;
 
  protected:
   ~Control() = default;

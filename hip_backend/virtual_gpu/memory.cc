@@ -91,7 +91,7 @@ hsa_status_t hsa_amd_memory_pool_get_info(hsa_amd_memory_pool_t pool, hsa_amd_me
     case HSA_AMD_MEMORY_POOL_INFO_RUNTIME_ALLOC_REC_GRANULE:
       return put(out, kPageBytes);
     default:
-      return unsupported(__func__, attribute);
+      return unknown_attribute(__func__, attribute);
   }
 }
 
@@ -100,7 +100,7 @@ hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t, hsa_amd_memory_pool
   if (attribute == HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS)
     return put(out, HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT);
   if (attribute == HSA_AMD_AGENT_MEMORY_POOL_INFO_NUM_LINK_HOPS) return put<uint32_t>(out, 0);
-  return unsupported(__func__, attribute);
+  return unknown_attribute(__func__, attribute);
 }
 
 hsa_status_t hsa_amd_memory_pool_allocate(hsa_amd_memory_pool_t pool, size_t bytes, uint32_t, void** out) {

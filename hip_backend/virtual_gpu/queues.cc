@@ -126,6 +126,12 @@ hsa_status_t hsa_queue_destroy(hsa_queue_t* queue) {
 
 hsa_status_t hsa_amd_queue_set_priority(hsa_queue_t*, hsa_amd_queue_priority_t) { return kOk; }
 
+// Newer runtimes ask each queue whether it prefetches metadata.
+hsa_status_t hsa_amd_queue_get_info(hsa_queue_t* queue, hsa_queue_info_attribute_t attribute, void* out) {
+  if (attribute == HSA_AMD_QUEUE_INFO_AGENT) return put(out, hsa_agent_t{kFirstGpuAgent + queue_of(queue).device});
+  return unknown_attribute(__func__, attribute);
+}
+
 // The indices are asked for with every packet, so they go without the lock.
 uint64_t hsa_queue_load_read_index_relaxed(const hsa_queue_t* queue) {
   return __atomic_load_n(&queue_of(queue).abi.read_dispatch_id, __ATOMIC_ACQUIRE);

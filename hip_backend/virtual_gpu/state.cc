@@ -1,6 +1,9 @@
 #include "hip_backend/virtual_gpu/state.h"
 
+#include <algorithm>
 #include <chrono>
+#include <cstdio>
+#include <format>
 #include <fstream>
 
 namespace fenceline::virtual_gpu {
@@ -25,15 +28,21 @@ Lock enter() {
   return lock;
 }
 
-hsa_status_t unsupported(std::string_view what, int attribute) {
+int refuse_call(std::string_view name) {
   const Lock lock = enter();
-  if (state().unsupported.empty()) {
-    state().unsupported = std::string(what) + (attribute < 0 ? "" : " for attribute " + std::to_string(attribute));
+  if (!std::ranges::contains(state().lacking.calls, name)) {
+    state().lacking.calls.emplace_back(name);
+    std::fputs(std::format("{}{}\n", kLackingCallMarker, name).c_str(), stderr);
   }
-  return attribute < 0 ? HSA_STATUS_ERROR : HSA_STATUS_ERROR_INVALID_ARGUMENT;
+  return HSA_STATUS_ERROR;
 }
 
-int refuse_call(std::string_view name) { return unsupported(name); }
+hsa_status_t unknown_attribute(std::string_view call, int attribute) {
+  const Lock lock = enter();
+  const std::string text = std::format("attribute {:#x} of {}", attribute, call);
+  if (!std::ranges::contains(state().lacking.attributes, text)) state().lacking.attributes.push_back(text);
+  return HSA_STATUS_ERROR_INVALID_ARGUMENT;
+}
 
 bool is_asleep(pid_t thread) {
   std::string status;

@@ -91,7 +91,7 @@ struct State {
   bool logging = false;
   uint64_t recording = 0;
   hip::Trace trace;
-  std::string unsupported;
+  Lacking lacking;
   std::function<void(const Entry&)> kernel_body;
 
   // The queues with pending work. The DMA engines count as one.
@@ -114,8 +114,9 @@ inline State& state() {
 // Each entry point that touches shared state starts with this.
 Lock enter();
 
-// Takes the lock itself.
-hsa_status_t unsupported(std::string_view what, int attribute = -1);
+// These note what the virtual GPU lacks and return the status to answer with. They take the lock themselves.
+int refuse_call(std::string_view name);
+hsa_status_t unknown_attribute(std::string_view call, int attribute);
 
 // Attributes are written at their exact width.
 template <class Value>

@@ -1,16 +1,26 @@
-// The machine that HSA describes: one CPU and two gfx90a GPUs, without images, shared virtual memory or cooperation.
+// The machine that HSA describes: one CPU and two GPUs of one architecture, without images, shared virtual memory or
+// cooperation.
+#include <algorithm>
+#include <format>
+
+#include "hip_backend/virtual_gpu/architectures.h"
 #include "hip_backend/virtual_gpu/queues.h"
 #include "hip_backend/virtual_gpu/state.h"
 
 namespace fenceline::virtual_gpu {
 namespace {
 
-constexpr std::string_view kIsa = "amdgcn-amd-amdhsa--gfx90a:sramecc+:xnack-";
 constexpr uint64_t kTicksPerSecond = 1'000'000'000;
 
 // Asked for by ROCm 7, and newer than the pinned headers.
 constexpr int kScratchLimitMax = 0xA116;
 constexpr int kScratchLimitCurrent = 0xA117;
+
+const Architecture& architecture() {
+  const char* chosen = getenv(kArchitectureVariable);
+  const auto* found = std::ranges::find(kArchitectures, chosen == nullptr ? "" : chosen, &Architecture::name);
+  return found == kArchitectures.end() ? kArchitectures.front() : *found;
+}
 
 hsa_status_t put_text(void* out, std::string_view text) {
   static_cast<char*>(out)[text.copy(static_cast<char*>(out), text.size())] = '\0';
@@ -25,6 +35,9 @@ hsa_status_t put_capability(int attribute, void* out) {
     case HSA_AGENT_INFO_VERSION_MINOR:
       return put<uint16_t>(out, 1);
     case HSA_AGENT_INFO_WAVEFRONT_SIZE:
+      return put(out, architecture().wavefront_size);
+    case HSA_AGENT_INFO_GRID_MAX_DIM:
+      return put(out, hsa_dim3_t{UINT32_MAX, UINT32_MAX, UINT32_MAX});
     case HSA_AMD_AGENT_INFO_CACHELINE_SIZE:
     case HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT:
     case HSA_AMD_AGENT_INFO_COOPERATIVE_COMPUTE_UNIT_COUNT:
@@ -44,6 +57,7 @@ hsa_status_t put_capability(int attribute, void* out) {
       return put(out, std::array<uint8_t, 8>{});
     case HSA_AGENT_INFO_QUEUE_MAX_SIZE:
       return put(out, kMaxQueuePackets);
+    case HSA_AMD_AGENT_INFO_NUM_SHADER_ENGINES:
     case HSA_AMD_AGENT_INFO_NUM_SIMDS_PER_CU:
       return put<uint32_t>(out, 4);
     case HSA_AMD_AGENT_INFO_MAX_WAVES_PER_CU:
@@ -72,7 +86,7 @@ hsa_status_t put_capability(int attribute, void* out) {
     case kScratchLimitCurrent:
       return put<uint64_t>(out, 128 << 20);
     default:
-      return unsupported("hsa_agent_get_info", attribute);
+      return unknown_attribute("hsa_agent_get_info", attribute);
   }
 }
 
@@ -104,7 +118,7 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void* out) {
     case HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED:
       return put(out, true);
     default:
-      return unsupported(__func__, attribute);
+      return unknown_attribute(__func__, attribute);
   }
 }
 
@@ -121,7 +135,7 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
     case HSA_AGENT_INFO_DEVICE:
       return put(out, is_gpu ? HSA_DEVICE_TYPE_GPU : HSA_DEVICE_TYPE_CPU);
     case HSA_AGENT_INFO_NAME:
-      return put_text(out, is_gpu ? "gfx90a" : "cpu");
+      return put_text(out, is_gpu ? architecture().name : "cpu");
     case HSA_AMD_AGENT_INFO_PRODUCT_NAME:
       return put_text(out, "Virtual GPU");
     case HSA_AMD_AGENT_INFO_UUID:
@@ -139,9 +153,10 @@ hsa_status_t hsa_agent_iterate_isas(hsa_agent_t, hsa_status_t (*visit)(hsa_isa_t
 }
 
 hsa_status_t hsa_isa_get_info_alt(hsa_isa_t, hsa_isa_info_t attribute, void* out) {
-  if (attribute == HSA_ISA_INFO_NAME_LENGTH) return put<uint32_t>(out, kIsa.size() + 1);
-  if (attribute == HSA_ISA_INFO_NAME) return put_text(out, kIsa);
-  return unsupported(__func__, attribute);
+  const std::string name = std::format("amdgcn-amd-amdhsa--{}{}", architecture().name, architecture().features);
+  if (attribute == HSA_ISA_INFO_NAME_LENGTH) return put<uint32_t>(out, name.size() + 1);
+  if (attribute == HSA_ISA_INFO_NAME) return put_text(out, name);
+  return unknown_attribute(__func__, attribute);
 }
 
 }  // extern "C"

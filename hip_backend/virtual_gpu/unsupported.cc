@@ -1,5 +1,5 @@
 // HSA calls that runtimes import and that scheduling never needs. The dynamic loader wants each defined; calling one
-// fails, and the run says which it was. A call that is not even listed here is named by the loader.
+// fails, and the run says which it was. newer_calls.h defines one that is not listed here in the same way.
 #include <string_view>
 
 namespace fenceline::virtual_gpu {

@@ -1,6 +1,6 @@
-// The process that holds a HIP runtime:  worker virtual|gpu|stand-in LIBRARY
+// The process that holds a HIP runtime:  worker virtual|gpu|stand-in LIBRARY [FOLDER]
 // Requests come on standard input and answers go to standard output, a line each. A request follows its time-out in
-// milliseconds. Descriptor 4 is the virtual GPU.
+// milliseconds. Descriptor 4 is the virtual GPU. FOLDER is for a debugger: see debugging/conventions.h.
 //
 // Starting a runtime takes most of a second, and a faulty one can crash on every other graph. So on the virtual GPU the
 // started process only forks: a child serves, and when it dies the parent says so and forks another.
@@ -16,9 +16,12 @@
 #include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 
 #include "base/error.h"
+#include "hip_backend/debugging/conventions.h"
+#include "hip_backend/worker/backtrace.h"
 #include "hip_backend/worker/service.h"
 
 namespace fenceline::hip {
@@ -91,11 +94,11 @@ class Worker {
   volatile Activity* activity_;
 };
 
-virtual_gpu::Control* load_virtual_gpu() {
+virtual_gpu::Control* load_virtual_gpu(const char* path) {
   // Its threads wake each other with its lock held. A batch thread does not pre-empt its waker, only to block again.
   const sched_param no_priority{};
   sched_setscheduler(0, SCHED_BATCH, &no_priority);
-  void* library = dlopen("/proc/self/fd/4", RTLD_NOW | RTLD_GLOBAL);
+  void* library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
   if (library == nullptr) throw Undecided(std::string("cannot load the virtual GPU: ") + dlerror());
   return reinterpret_cast<decltype(&fenceline_virtual_gpu)>(dlsym(library, "fenceline_virtual_gpu"))();
 }
@@ -114,9 +117,10 @@ bool has_one_thread() {
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
   std::ios::sync_with_stdio(false);
+  print_stack_on_fatal_signals();
   Worker worker;
   try {
-    virtual_gpu::Control* gpu = mode == "gpu" ? nullptr : load_virtual_gpu();
+    virtual_gpu::Control* gpu = mode == "gpu" ? nullptr : load_virtual_gpu(kVirtualGpuDescriptor);
     Service service(library, gpu, /*stamps=*/mode != "virtual");
     if (gpu != nullptr) {
       gpu->stop_thread();
@@ -130,6 +134,17 @@ bool has_one_thread() {
   _exit(0);
 }
 
+// One request, in one process, with no time-out and no signal caught.
+[[noreturn]] void run_under_debugger(const std::string& library, const std::filesystem::path& folder) {
+  Service service(library, load_virtual_gpu((folder / kVirtualGpuFile).c_str()), /*stamps=*/false);
+  std::string line;
+  std::getline(std::ifstream(folder / kRequestFile), line);
+  WireReader request(std::move(line));
+  WireWriter answer;
+  service.answer(request, answer);
+  _exit(0);
+}
+
 }  // namespace
 }  // namespace fenceline::hip
 
@@ -137,6 +152,7 @@ bool has_one_thread() {
 extern "C" const char* __tsan_default_suppressions() { return "deadlock:libamdhip64.so"; }
 
 int main(int count, char** arguments) {
+  if (count == 4) fenceline::hip::run_under_debugger(arguments[2], arguments[3]);
   if (count != 3) return 2;
   fenceline::hip::run(arguments[1], arguments[2]);
 }

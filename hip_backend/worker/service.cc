@@ -4,22 +4,13 @@
 
 #include "base/error.h"
 #include "hip_backend/worker/launching.h"
+#include "hip_backend/worker/starting.h"
 #include "hip_backend/worker/tracing.h"
 
-extern "C" const char fenceline_virtual_kernels[], fenceline_virtual_kernels_end[];
-
 namespace fenceline::hip {
-namespace {
-
-std::string with_cause(virtual_gpu::Control* gpu, const std::string& problem) {
-  const std::string lacking = gpu == nullptr ? "" : gpu->take_unsupported();
-  return lacking.empty() ? problem : "the runtime needs " + lacking + ", which the virtual GPU lacks";
-}
-
-}  // namespace
 
 Service::Service(const std::string& library, virtual_gpu::Control* gpu, bool stamps) : gpu_(gpu) {
-  load_runtime(library);
+  load_any_build(library, gpu);
   try {
     int count = 0;
     HIP_CALL(hipGetDeviceCount, &count);
@@ -28,16 +19,15 @@ Service::Service(const std::string& library, virtual_gpu::Control* gpu, bool sta
       if (gpu != nullptr) gpu->set_kernel_body(imitate_stamp_kernel);
       stamper_.emplace(devices_.emplace(stamp_kernel_module()));
     } else {
-      devices_.emplace(std::string(fenceline_virtual_kernels, fenceline_virtual_kernels_end));
+      devices_.emplace(virtual_kernel_module());
     }
     // The first stream makes the runtime compile its own kernels, which takes longer than a thousand cases.
     devices_->stream(0, 0);
   } catch (const HipError& error) {
-    throw Undecided(
-        with_cause(gpu, (gpu == nullptr ? "no GPU: " : "the runtime does not start: ") + std::string(error.what())));
+    throw Undecided(gpu == nullptr ? "no GPU: " + std::string(error.what()) : why_it_does_not_start(error, *gpu));
   }
   // A runtime may ask about a feature at start-up and do without it.
-  if (gpu != nullptr) gpu->take_unsupported();
+  if (gpu != nullptr) gpu->take_lacking();
 }
 
 Status Service::answer(WireReader& request, WireWriter& body) {
@@ -53,9 +43,12 @@ Status Service::answer(WireReader& request, WireWriter& body) {
     status = Status::kUndecided;
     problem = error.what();
   }
-  if (const std::string cause = with_cause(gpu_, problem); cause != problem) {
+  virtual_gpu::Lacking lacking = gpu_ == nullptr ? virtual_gpu::Lacking() : gpu_->take_lacking();
+  // An unknown attribute is suspected only if something went wrong.
+  if (status != Status::kDone) lacking.calls.append_range(lacking.attributes);
+  if (!lacking.calls.empty()) {
     status = Status::kUndecided;
-    problem = cause;
+    problem = "the runtime needs " + lacking_text(lacking.calls);
   }
   if (status == Status::kDone) return status;
   is_spoiled_ = true;

@@ -100,6 +100,14 @@ std::vector<std::string> notes(const FuzzRun& run, const FuzzResult& result) {
                                 replay_command(run, tally.inconclusive.first.index)));
   }
   for (const std::string& limit : tally.limits) lines.push_back(printable(limit));
+  const uint64_t on_one_stream = tally.coverage.cases - tally.coverage.multi_stream_cases;
+  if (traits_of(run.policy).schedules_natively && run.setup.on != BackendKind::kGpu && weaknesses(result).empty() &&
+      2 * on_one_stream > tally.coverage.cases && tally.coverage.cases > 1) {
+    lines.push_back(
+        fmt::format("the runtime put only {} of {} graphs on several streams; the others needed no marker, so they "
+                    "could not show a missing one",
+                    tally.coverage.multi_stream_cases, tally.coverage.cases));
+  }
   for (const std::string& weakness : weaknesses(result)) lines.push_back("this run proved little: " + weakness);
   return lines;
 }
@@ -110,7 +118,7 @@ std::string FuzzRun::subject(bool is_whole) const {
   std::string text = describe_policy(policy, setup);
   const char* device = setup.on == BackendKind::kGpu ? "real GPU" : "virtual GPU";
   if (against) {
-    text += " against " + describe_policy(*against, setup);
+    text += " against " + describe_policy(*against, setup.of_reference());
   } else if (traits_of(policy).schedules_natively) {
     text += fmt::format(" on the {}", device);
   } else {
@@ -154,6 +162,7 @@ std::string fuzz_json(const FuzzRun& run, const FuzzResult& result) {
   }
   json.end().field("policy", run.policy);
   if (run.against) json.field("against", *run.against);
+  if (run.setup.against_runtime) json.field("against_runtime", *run.setup.against_runtime);
   json.field("faulty_cases", result.tally.faulty_cases).field("inconclusive_cases", result.tally.inconclusive.cases);
   json.field("interrupted", result.tally.interrupted).field("proved_little", !weaknesses(result).empty());
   json.key("notes").list(notes(run, result));

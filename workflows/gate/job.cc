@@ -167,7 +167,10 @@ Setup on_the_cases_of(const Baseline& baseline, Setup setup) {
 std::optional<Reference> reference_for(const Baseline& baseline, const GateRequest& request, Setup setup) {
   setup.on = BackendKind::kSim;
   setup.hurries_after_a_hang = true;
-  if (request.against) return Reference{*request.against, trials_of(*request.against, setup)};
+  if (request.against) {
+    setup = setup.of_reference();
+    return Reference{describe_policy(*request.against, setup), trials_of(*request.against, setup)};
+  }
   if (!is_safe_to_run(baseline.policy, baseline.runtime)) return std::nullopt;
   const uint32_t streams_now = std::exchange(setup.options, baseline.options).streams;
   setup.runtime = baseline.runtime;

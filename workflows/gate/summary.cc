@@ -32,7 +32,10 @@ std::string shrinking_text(const CostRules& rules, const Regression& regression,
   const std::string reference = printable(regression.reference);
   if (!regression.is_shrunk) {
     const std::string misfit = reference.empty() ? "" : reference + " does not give what the baseline recorded. ";
-    return fmt::format("{} is the smallest. {}To shrink it, name the policy as it was with --against", name, misfit);
+    return fmt::format(
+        "{} is the smallest. {}To shrink it, name the policy as it was with --against, or the runtime with "
+        "--against-runtime",
+        name, misfit);
   }
   if (!regression.reference_fits) return name + " shrinks to";
   const std::string text = fmt::format("{} shrinks, against {}, to", name, reference);

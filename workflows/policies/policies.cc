@@ -35,14 +35,22 @@ std::string_view to_string(BackendKind backend) {
   return kNames[static_cast<size_t>(backend)];
 }
 
+Setup Setup::of_reference() const {
+  Setup reference = *this;
+  reference.runtime = against_runtime.value_or(runtime);
+  return reference;
+}
+
 HipOptions hip_options(const Setup& setup) {
   auto settings = setup.runtime_settings;
   settings.insert_range(setup.options.settings);
   return {.runtime = setup.runtime,
           .device = setup.on == BackendKind::kGpu ? HipDevice::kGpu : HipDevice::kVirtual,
+          .architecture = setup.architecture,
           .timeout = setup.timeout.value_or(HipOptions().timeout),
           .hurries_after_a_hang = setup.hurries_after_a_hang,
-          .settings = std::move(settings)};
+          .settings = std::move(settings),
+          .is_under_gdb = setup.is_under_gdb};
 }
 
 std::unique_ptr<Policy> make_policy(const std::string& name, const Setup& setup) {
@@ -74,10 +82,13 @@ TrialMaker trials_of(const std::string& policy, const Setup& setup) {
 TrialMaker differential_trials_of(const std::string& policy, const std::string& against, const Setup& setup) {
   return [=]() -> Trial {
     const std::shared_ptr<Policy> first = make_policy(policy, setup);
-    const std::shared_ptr<Policy> second = make_policy(against, setup);
+    const std::shared_ptr<Policy> second = make_policy(against, setup.of_reference());
+    // Two runtimes are both called hip.
+    const std::string first_name = policy == against ? describe_policy(policy, setup) : policy;
+    const std::string second_name = policy == against ? describe_policy(against, setup.of_reference()) : against;
     return [=](const Case& tried, const CheckOptions&) {
-      return judge_against({policy, *first, traits_of(policy).schedules_natively},
-                           {against, *second, traits_of(against).schedules_natively}, tried.graph,
+      return judge_against({first_name, *first, traits_of(policy).schedules_natively},
+                           {second_name, *second, traits_of(against).schedules_natively}, tried.graph,
                            options_for(tried, setup.options));
     };
   };
@@ -113,15 +124,16 @@ std::string describe_policy(const std::string& policy, const Setup& setup) {
 }
 
 std::string describe_runtime(const Setup& setup) {
-  if (setup.runtime.empty())
-    return setup.on == BackendKind::kGpu ? "the installed runtime" : fmt::format("ROCm {}", kPinnedRuntime);
-  return is_safe_to_run(std::string(kRuntimePolicy), setup.runtime) ? "ROCm " + setup.runtime
-                                                                    : printable(setup.runtime);
+  if (setup.runtime.empty() && setup.on == BackendKind::kGpu) return "the installed runtime";
+  const std::string runtime = setup.runtime.empty() ? std::string(kPinnedRuntime) : setup.runtime;
+  return (is_release(runtime) ? "ROCm " + runtime : printable(runtime)) +
+         (setup.architecture.empty() ? "" : ", " + setup.architecture);
 }
 
 std::string policy_options_text(const std::string& policy, const Setup& setup) {
   std::string text = "--policy " + shell_word(policy);
   if (!setup.runtime.empty()) text += " --runtime " + shell_word(setup.runtime);
+  if (!setup.architecture.empty()) text += " --device " + setup.architecture;
   for (const auto& [name, value] : setup.options.settings) text += " --set " + shell_word(name + "=" + value);
   if (!setup.options.limits_streams) text += " --streams any";
   return text;

@@ -23,12 +23,20 @@ struct Setup {
   BackendKind on = BackendKind::kSim;
   // A version or a path. Empty: the pinned one.
   std::string runtime;
+  // The runtime of the policy that another is held against, if it is not that same one.
+  std::optional<std::string> against_runtime;
+  // See HipOptions.
+  std::string architecture;
+  bool is_under_gdb = false;
   // For a real runtime alone, beside the user's own settings.
   std::map<std::string, std::string> runtime_settings;
   // For one answer of a user's program or a runtime. Each has its own default.
   std::optional<std::chrono::milliseconds> timeout;
   // See ExecOptions.
   bool hurries_after_a_hang = false;
+
+  // For the policy that another is held against.
+  Setup of_reference() const;
 };
 
 HipOptions hip_options(const Setup& setup);

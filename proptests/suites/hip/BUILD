@@ -32,15 +32,20 @@ unit_test(
         name = name,
         testonly = True,
         srcs = ["flawed_runtime.cc"],
-        linkopts = ["-Wl,--no-as-needed,-lamdhip64"],
+        copts = ["-g1"] + options,
+        linkopts = ["-Wl,--no-as-needed,-lamdhip64"] + options,
         linkshared = True,
-        local_defines = defines,
+        visibility = ["//proptests/suites:__subpackages__"],
     )
-    for name, defines in [
+    for name, options in [
         ("libflawed.so", []),
         (
             "libnewer.so",
-            ["NEEDS_NEWER_HSA"],
+            ["-DNEEDS_NEWER_HSA"],
+        ),
+        (
+            "libsanitized.so",
+            ["-fsanitize=address"],
         ),
     ]
 ]
@@ -62,6 +67,7 @@ unit_test(
         ":each_runtime",
         "//base:process",
         "//model:notation",
+        "//proptests:generators",
         "//proptests:judge",
         "//proptests:rapidcheck",
         "//sched:prune",

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <string_view>
 
@@ -19,15 +20,36 @@ int forward(const char* name, Arguments... arguments) {
 
 int nodes_added = 0;
 
+// Through a volatile, so that the compiler can neither warn of these faults nor leave them out.
+int* volatile nowhere = nullptr;
+
+[[gnu::noipa]] void write_through_null() {
+  for (int line = 0; line < 40; ++line) fprintf(stderr, "complaint number %d\n", line);
+  *nowhere = 1;
+}
+
+[[gnu::noipa]] int recurse(int depth) {
+  volatile int kept = depth;
+  return nowhere == nullptr ? recurse(depth + 1) + kept : 0;
+}
+
+[[gnu::noipa]] void write_after_free() {
+  nowhere = new int;
+  delete nowhere;
+  *nowhere = 1;
+}
+
 }  // namespace
 
 extern "C" {
 
 int hsa_amd_queue_cu_set_mask();
+int hsa_system_get_info(int attribute, void* out);
 #ifdef NEEDS_NEWER_HSA
 int hsa_amd_call_of_the_future();
-int (*const future_call)() = hsa_amd_call_of_the_future;
-int call_the_future() { return future_call(); }
+int hsa_amd_another_call_of_the_future();
+// These are bound as the library loads, however lazily.
+int (*future_calls[])() = {hsa_amd_call_of_the_future, hsa_amd_another_call_of_the_future};
 #endif
 
 int hipGraphAddEmptyNode(void* node, void* graph, void* after, size_t count) {
@@ -43,6 +65,17 @@ int hipGraphLaunch(void* graph, void* stream) {
     if (has_flaw("sleep")) usleep(400'000);
     if (has_flaw("refuse")) return 1;
     if (has_flaw("lacking")) hsa_amd_queue_cu_set_mask();
+    if (has_flaw("crash_when_lacking") && hsa_amd_queue_cu_set_mask() != 0) abort();
+    if (has_flaw("new_attribute")) hsa_system_get_info(0x999, nullptr);
+    if (has_flaw("needs_attribute") && hsa_system_get_info(0x999, nullptr) != 0) return 1;
+    if (has_flaw("null")) write_through_null();
+    if (has_flaw("overflow")) recurse(0);
+    if (has_flaw("use_after_free")) write_after_free();
+#ifdef NEEDS_NEWER_HSA
+    if (has_flaw("future")) future_calls[1]();
+#else
+    if (has_flaw("unless_newer")) abort();
+#endif
   }
   return forward(__func__, graph, stream);
 }

@@ -6,6 +6,7 @@
 
 #include "base/process.h"
 #include "model/notation.h"
+#include "proptests/generators.h"
 #include "proptests/judge.h"
 #include "proptests/rapidcheck.h"
 #include "proptests/suites/hip/each_runtime.h"
@@ -93,7 +94,30 @@ TEST_P(Runtime, OurDeclarationsAgreeWithItsHeaders) {
   });
 }
 
+TEST_P(Runtime, OtherArchitecturesOrderWhatTheSimulatorOrders) {
+  for (const char* architecture : {"gfx942", "gfx1100"}) {
+    const HipOptions chosen = {.runtime = release(), .architecture = architecture};
+    const auto backend = make_hip_backend(chosen);
+    for (uint32_t nodes = 2; nodes <= 40; ++nodes) {
+      const Report report = confirmed(*backend, schedule_segmented(family_graph(Family::kLayered, nodes)));
+      EXPECT_EQ(report.verdict, Verdict::kOk) << architecture << ", " << nodes << " nodes";
+    }
+    const Schedule racy = schedule_of(graph_of("A>B"), "record s; run A; 1: wait s; run B; record b; 0: wait b");
+    EXPECT_EQ(findings_text(confirmed(*backend, racy)), "unordered A>B") << architecture;
+    EXPECT_EQ(findings_text(judged(*make_hip_policy(chosen), "K>S:memset>C:memcpy>U:memcpy=20>H:host>L")), "ok");
+  }
+}
+
 FOR_EACH_RUNTIME(Runtime);
+
+// With no barrier-value packet, an event record keeps all its waits.
+TEST(VirtualGpu, TheArchitectureDecidesWhichFaultsARuntimeHas) {
+  constexpr std::string_view kGraph = "r:event_record a b c a>r b>r c>r";
+  EXPECT_EQ(judged(*make_hip_policy(), kGraph).verdict, Verdict::kFault);
+  EXPECT_EQ(judged(*make_hip_policy({.architecture = "gfx942"}), kGraph).verdict, Verdict::kFault);
+  EXPECT_EQ(judged(*make_hip_policy({.architecture = "gfx1100"}), kGraph).verdict, Verdict::kOk);
+  EXPECT_THROW(make_hip_policy({.architecture = "gfx1"}), InputError);
+}
 
 TEST(VirtualGpu, TheUsersEnvironmentCannotHideAFault) {
   setenv("GPU_MAX_HW_QUEUES", "1", /*overwrite=*/1);
@@ -121,17 +145,27 @@ TEST(FlawedRuntime, ItsFailureIsAFindingAndTheRunGoesOn) {
 
 TEST(FlawedRuntime, ARunThatCannotBeJudgedIsInconclusive) {
   const auto policy = make_hip_policy(kFlawed);
-  for (const auto& [flaw, reason] :
-       {std::pair("sleep", "cannot see"), {"lacking", "needs hsa_amd_queue_cu_set_mask"}}) {
+  for (const auto& [flaw, reason] : {std::pair("sleep", "cannot see"),
+                                     {"lacking", "needs hsa_amd_queue_cu_set_mask"},
+                                     {"crash_when_lacking", "needs hsa_amd_queue_cu_set_mask"},
+                                     {"needs_attribute", "needs attribute 0x999 of hsa_system_get_info"}}) {
     const Report report = judged(*policy, "E:empty", {.settings = {{"FLAW", flaw}}});
     EXPECT_EQ(report.verdict, Verdict::kInconclusive);
     EXPECT_THAT(report.doubts, testing::Contains(HasSubstr(reason)));
   }
 }
 
-TEST(FlawedRuntime, ACallThatTheVirtualGpuDoesNotKnowIsNamed) {
-  EXPECT_THAT([] { make_hip_policy({.runtime = "proptests/suites/hip/libnewer.so"}); },
-              testing::ThrowsMessage<Undecided>(HasSubstr("needs hsa_amd_call_of_the_future")));
+TEST(FlawedRuntime, ACallThatTheVirtualGpuHasNeverHeardOfMattersOnlyIfItIsCalled) {
+  const auto policy = make_hip_policy({.runtime = "proptests/suites/hip/libnewer.so"});
+  EXPECT_EQ(findings_text(judged(*policy, kLostEdge)), "unordered R>c");
+  const Report report = judged(*policy, "E:empty", {.settings = {{"FLAW", "future"}}});
+  EXPECT_EQ(report.verdict, Verdict::kInconclusive);
+  EXPECT_THAT(report.doubts, testing::Contains(HasSubstr("needs hsa_amd_another_call_of_the_future,")));
+}
+
+TEST(FlawedRuntime, AnUnknownAttributeThatItDoesWithoutChangesNothing) {
+  EXPECT_EQ(judged(*make_hip_policy(kFlawed), "E:empty", {.settings = {{"FLAW", "new_attribute"}}}).verdict,
+            Verdict::kOk);
 }
 
 TEST(FlawedRuntime, ALostWaitIsAMismatch) {

@@ -88,6 +88,7 @@ unit_test(
     name = "runtime_command_test",
     size = "large",
     srcs = [
+        "own_build_command_test.cc",
         "runtime_command_test.cc",
         "visibility_command_test.cc",
     ],
@@ -98,6 +99,9 @@ unit_test(
         "//examples/runtime:test_my_runtime.sh",
         "//hip_backend/api:headers_check",
         "//hip_backend/virtual_gpu:libhsa-runtime64.so",
+        "//proptests/suites/hip:libflawed.so",
+        "//proptests/suites/hip:libnewer.so",
+        "//proptests/suites/hip:libsanitized.so",
         "//sched/testdata:rocm-recorded.jsonl",
     ],
     env = {"COMPILER": PREFIX + "/bin/x86_64-conda-linux-gnu-g++"},
