@@ -10,8 +10,10 @@
 
 int main(int argc, char** argv) try {
   using namespace fenceline;
-  if (argc != 3) throw InputError("usage: save_traces RUNTIME GRAPH");
-  hip::WorkerClient worker({.runtime = argv[1]});
+  if (argc < 3 || argc % 2 == 0) throw InputError("usage: save_traces RUNTIME GRAPH [VARIABLE VALUE]...");
+  HipOptions options{.runtime = argv[1]};
+  for (int index = 3; index < argc; index += 2) options.settings[argv[index]] = argv[index + 1];
+  hip::WorkerClient worker(options);
   std::cout << hip::to_json(worker.trace(hip::graph_calls(graph_of(argv[2]), worker.target(), /*launches=*/{{1, 2}})));
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <set>
 
 #include "base/invariant.h"
@@ -47,6 +48,22 @@ void note_devices(const Trace& trace, const PacketNodes& nodes, const Graph& fla
   }
 }
 
+// A host node is known by its callback, and one behind a deadlock is never called. The deadlock is the fault: calling
+// the node missing would tell it twice.
+void hide_callbacks_behind_a_deadlock(const Trace& trace, const PacketNodes& nodes, const Graph& flat,
+                                      std::span<SeenOn> seen) {
+  bool is_deadlocked = false;
+  std::vector<bool> has_run(flat.size());
+  for (const auto& [entry, role] : std::views::zip(trace.entries, nodes.roles)) {
+    is_deadlocked |= entry.waits_for_nothing && !role.is_outside;
+    for (const NodeRun run : role.runs) has_run[run.node] = true;
+  }
+  if (!is_deadlocked) return;
+  for (NodeId node = 0; node < flat.size(); ++node) {
+    if (flat.kind(node) == NodeKind::kHost && !flat.silent(node) && !has_run[node]) seen[node].reset();
+  }
+}
+
 std::vector<std::string> limits_of(const Graph& flat, std::span<const SeenOn> seen) {
   std::set<std::string> notes;
   for (NodeId node = 0; node < flat.size(); ++node) {
@@ -75,6 +92,7 @@ Plan plan_from_traces(const Graph& graph, std::span<const Trace> traces) {
     note_devices(trace, nodes.emplace_back(trusted_nodes(trace, flat, /*has_launch_stream=*/true)), flat, seen);
     plan.packets += dispatch_count(trace);
   }
+  if (traces.size() == 1) hide_callbacks_behind_a_deadlock(traces[0], nodes[0], flat, seen);
   plan.notes = limits_of(flat, seen);
 
   const Graph traced = plan.notes.empty() ? graph : as_traced(graph, seen);

@@ -48,6 +48,13 @@ Saved every_kind() {
           "m:alloc!x c:memcpy=48!x s:memset k?x h:host r:event_record w:event_wait f:free!x m>c>s>k>h>r>w>f"};
 }
 
+TEST(SavedTraces, AHostNodeBehindADeadlockIsNotAlsoMissing) {
+  Saved saved("stuck_callback-develop", "e:empty a h:host e>a e>h");
+  EXPECT_EQ(findings_text(check(plan_from_traces(saved.graph, saved.traces).schedule)), "deadlock certain");
+  for (Entry& entry : saved.traces[0].entries) entry.waits_for_nothing = false;
+  EXPECT_THAT(findings_text(check(plan_from_traces(saved.graph, saved.traces).schedule)), HasSubstr("missing h"));
+}
+
 TEST(SavedTraces, ShowTheFaultsOfTheirRuntimes) {
   EXPECT_EQ(fifth_successor().findings(), "unordered R>c");
   EXPECT_EQ(host_write().findings(), "stale h>k unacquired");

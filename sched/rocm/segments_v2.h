@@ -1,4 +1,5 @@
-// ROCm's second segmented scheduler, in its development branch. No binary of it was at hand: this rests on reading.
+// ROCm's second segmented scheduler, in its development branch. docs/policies.md says which parts a binary has
+// confirmed.
 //
 // It fences roots, joins every leaf, and drops a wait that its stream has made before. A segment's signal rides on its
 // last packet, so a segment that ends in empty nodes and has no packet there never signals, and the launch hangs.
