@@ -153,6 +153,14 @@ Environment WorkerClient::environment() const {
   return variables;
 }
 
+// AddressSanitizer must be a process's first library. If it comes later, the loader has no room for its thread-local
+// storage, or else it ends the process itself.
+bool WorkerClient::find_sanitizer() {
+  if (sanitizer_ || runtime_.library.empty()) return false;
+  sanitizer_ = address_sanitizer_of(runtime_, environment());
+  return sanitizer_.has_value();
+}
+
 void WorkerClient::start() {
   const char* mode = options_.device == HipDevice::kVirtual ? "virtual"
                      : options_.device == HipDevice::kGpu   ? "gpu"
@@ -171,15 +179,15 @@ void WorkerClient::start() {
     WireReader answer(process->ask(with_timeout(WireWriter() << Request::kHello, kStartTime), kStartTime));
     const auto status = answer.read<Status>();
     answer.read<bool>();
-    if (status != Status::kDone) throw Undecided(fmt::format("{} ({})", answer.read<std::string>(), runtime_.name));
+    if (status != Status::kDone) {
+      const auto reason = answer.read<std::string>();
+      if (reason.contains("static TLS") && find_sanitizer()) return start();
+      throw Undecided(fmt::format("{} ({})", reason, runtime_.name));
+    }
     answer >> target_;
     target_.pins_copies = pins_copies(settings_);
   } catch (const ChildFailure& failure) {
-    // AddressSanitizer ends a process in which it was not the first library.
-    if (!sanitizer_ && !runtime_.library.empty()) {
-      sanitizer_ = address_sanitizer_of(runtime_, environment());
-      if (sanitizer_) return start();
-    }
+    if (find_sanitizer()) return start();
     throw Undecided(fmt::format("the runtime {} {} as it started{}", runtime_.name, failure.what(),
                                 LastWords(process->error_output()).text()));
   } catch (const InputError& error) {

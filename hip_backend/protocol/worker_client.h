@@ -44,6 +44,8 @@ class WorkerClient {
   // The answer after its status.
   WireReader ask(const WireWriter& request);
   Environment environment() const;
+  // Whether the runtime has now turned out to need one.
+  bool find_sanitizer();
   void start();
   std::string exchange(const WireWriter& request, std::chrono::milliseconds timeout);
   // These throw PolicyFailure with the runtime's last words, or Undecided if the virtual GPU may be to blame.

@@ -20,6 +20,9 @@ int forward(const char* name, Arguments... arguments) {
 
 int nodes_added = 0;
 
+// As much as the real runtime has, of a kind of storage that the loader has little of for libraries that come late.
+[[gnu::tls_model("initial-exec")]] thread_local volatile char per_thread[320];
+
 // Through a volatile, so that the compiler can neither warn of these faults nor leave them out.
 int* volatile nowhere = nullptr;
 
@@ -50,10 +53,14 @@ int hsa_amd_call_of_the_future();
 int hsa_amd_another_call_of_the_future();
 // These are bound as the library loads, however lazily.
 int (*future_calls[])() = {hsa_amd_call_of_the_future, hsa_amd_another_call_of_the_future};
+// Each of these makes one more attempt to load it fail, after that storage has been taken.
+int hsa_1(), hsa_2(), hsa_3(), hsa_4(), hsa_5(), hsa_6(), hsa_7(), hsa_8();
+int never_called() { return hsa_1() + hsa_2() + hsa_3() + hsa_4() + hsa_5() + hsa_6() + hsa_7() + hsa_8(); }
 #endif
 
 int hipGraphAddEmptyNode(void* node, void* graph, void* after, size_t count) {
   ++nodes_added;
+  per_thread[0] = 1;
   return forward(__func__, node, graph, after, count);
 }
 
