@@ -22,7 +22,7 @@ std::string debian_mirror() {
       "installed ROCm. Or fetch it in a Debian container and copy its folder here, since it holds all that it needs";
   if (output_of({{"sh", "-c", "command -v apt-get; true"}}).empty())
     throw Undecided(fmt::format("it comes from Debian's archive, and this machine has no apt. {}", kOtherWays));
-  const std::string official = first_line(
+  std::string official = first_line(
       output_of({{"apt-get", "indextargets", "--format", "$(REPO_URI)", "Origin: Debian", "Label: Debian"}}));
   if (!official.empty()) return official;
   // That knows nothing until `apt-get update` has run once. The archives of Ubuntu and its like have no sid.

@@ -94,6 +94,12 @@ GateSummary::GateSummary(const GateRequest& request, const GateResult& result) :
   if (result.regressions.empty() && better > 0) {
     notes.push_back(counted(better, "graph") + " got better; --update holds later changes to that");
   }
+  const size_t on_one_stream = std::ranges::count_if(
+      result.graphs, [](const GatedGraph& graph) { return graph.now && graph.now->costs[Metric::kStreams] == 1; });
+  if (traits_of(request.policy).schedules_natively && 2 * on_one_stream > graphs) {
+    notes.push_back(fmt::format("the runtime put {} of {} on one stream, where they could not show a missing marker",
+                                on_one_stream, counted(graphs, "graph")));
+  }
   if (!undecided.empty()) notes.push_back("could not be judged: " + some_of(undecided));
 
   headline =

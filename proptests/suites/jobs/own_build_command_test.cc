@@ -95,6 +95,14 @@ TEST_F(OwnBuild, ARunSaysIfMostGraphsWentOnOneStream) {
   EXPECT_THAT(sh(fuzz).out, Not(HasSubstr("the runtime put only")));
 }
 
+TEST_F(OwnBuild, SoDoesAGate) {
+  const std::string gate = "fenceline gate --policy hip --baseline base.json";
+  ASSERT_THAT(sh(gate + " --update --kinds kernel --cases 100"), Exits(0));
+  EXPECT_THAT(sh(gate).out, Not(HasSubstr("on one stream")));
+  ASSERT_THAT(sh(gate + " --update --max-nodes 2"), Exits(0));
+  EXPECT_THAT(sh(gate), Prints(0, "of 100 graphs on one stream"));
+}
+
 TEST_F(OwnBuild, AMissingComgrIsNamed) {
   if (!has_runtime("7.2.4")) GTEST_SKIP() << "SKIPPED: run `fenceline runtimes fetch 7.2.4` first";
   ASSERT_THAT(
